@@ -1,11 +1,10 @@
 """Write the files that a teacher opens: with a backup if they may have been edited, and private if they hold grades."""
 
-import os
 import shutil
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
+from arena.common.atomic import unused_backup_path
 from arena.common.system.files import write_error
 
 
@@ -18,8 +17,7 @@ def write_with_backup(path: Path, data: bytes, backup_folder: Path | None = None
     try:
         backup = None
         if path.is_file() and path.stat().st_size and path.read_bytes() != data:
-            candidates = (folder / f"{path.stem}.previous-{number}{path.suffix}" for number in count(1))
-            backup = next(candidate for candidate in candidates if not os.path.lexists(candidate))
+            backup = unused_backup_path(folder / path.name)
             backup.touch(mode=0o600)
             shutil.copyfile(path, backup)
         if not private:

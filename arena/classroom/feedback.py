@@ -57,7 +57,8 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
     stems = file_stems([f"{student.name} {student.id}" for student in students], "student")
     file_names = [f"{stem}.html" for stem in stems]
     folder = store.folder / STUDENT_FEEDBACK_FOLDER
-    with replacing_folder(folder, "grades", private=True) as draft:
+    notes: list[str] = []
+    with replacing_folder(folder, "grades", private=True, tell=notes.append) as draft:
         for file_name, grade in zip(file_names, grades, strict=True):
             (draft / file_name).write_bytes(renderer.render_page(grade, grade.match.student.label))
     entries, problems = _plan_zip(grades, file_names, {bot.name: bot for bot in store.bots()})
@@ -74,7 +75,7 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
     except OSError as error:
         raise write_error(archive, error) from None
     write_private(archive, buffer.getvalue())
-    return FeedbackPack(folder, archive, problems, [folder / file_name for file_name in file_names])
+    return FeedbackPack(folder, archive, notes + problems, [folder / file_name for file_name in file_names])
 
 
 class _ReplayPriority(NamedTuple):

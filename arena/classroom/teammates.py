@@ -1,5 +1,6 @@
-"""Work out which students' bots come from one team. A likeness between those means nothing."""
+"""Work out which bots come from one team or one student. A likeness between those means nothing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from arena.common.text import letters_and_digits
@@ -21,6 +22,19 @@ def teams_by_bot(bots: Sequence[StoredBot], roster: Roster | None) -> dict[str, 
         students = {match.bot: match.student for match in matching.matches}
         unused = {item.bot for item in matching.unused_submissions if item.status in (SET_ASIDE, IGNORED)}
     return {bot.name: _team_of(bot, students.get(bot.name, Student(""))) for bot in bots if bot.name not in unused}
+
+
+def students_by_bot(bots: Sequence[StoredBot], roster: Roster | None) -> dict[str, frozenset[str]]:
+    """Map each bot's name to keys for the students whose work it is. A student has the same key on every roster.
+
+    The key needs both an id and a name, because another year's class may have a namesake, or use the same ids again.
+    """
+    students = defaultdict(set)
+    for match in match_roster(roster, bots).matches if roster else ():
+        student = match.student
+        if match.bot and student.id and student.name:
+            students[match.bot].add(f"{student.id} {letters_and_digits(student.label)}")
+    return {bot: frozenset(keys) for bot, keys in students.items()}
 
 
 def _team_of(bot: StoredBot, student: Student) -> str:

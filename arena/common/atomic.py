@@ -1,13 +1,15 @@
 """Write a file or a folder atomically: first as a draft, which is then renamed."""
 
 import errno
+import hashlib
 import os
 import re
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -16,12 +18,19 @@ from arena.common.system.files import remove_tree, rename, write_error
 from arena.common.system.locks import Lock, locking_folder
 
 MARKER_FILE = ".arena"
-"""A file with this name shows that arena wrote the folder, and may replace it."""
+"""A file with this name shows that arena wrote the folder, and holds a hash of what it wrote."""
 SCRATCH_LOCK_FILE = ".arena-lock"
 """A file with this name shows that the folder holds a draft, and its writer keeps the file locked."""
 
+_FILE_MANAGER_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 _NEW = "new"
 _OLD = "old"
+
+
+def unused_backup_path(path: Path) -> Path:
+    """Return the first free name for an earlier version of a file or a folder, such as `grades.previous-1.csv`."""
+    candidates = (path.with_name(f"{path.stem}.previous-{number}{path.suffix}") for number in count(1))
+    return next(candidate for candidate in candidates if not os.path.lexists(candidate))
 
 
 @contextmanager
@@ -84,12 +93,16 @@ def creating_private_folder(folder: Path, command: str) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_folder(folder: Path, command: str, private: bool = False) -> Iterator[Path]:
+def replacing_folder(
+    folder: Path, command: str, private: bool = False, tell: Callable[[str], object] | None = None
+) -> Iterator[Path]:
     """Yield an empty draft, which then replaces a folder that `arena COMMAND` wrote earlier.
 
     The draft is called `new`, and is in a hidden scratch folder such as `.report-k3x_9a0q`. The scratch folder also
     holds the replaced folder as `old`, and a file that the writer keeps locked. The next call removes what a killed
     command has left.
+
+    Give `tell` for a folder that people open. If they have changed it, it is then kept, and `tell` gets a note.
     """
     try:
         with _locking_parent(folder):
@@ -98,15 +111,37 @@ def replacing_folder(folder: Path, command: str, private: bool = False) -> Itera
         with _scratch_folder(folder) as scratch:
             draft = scratch / _NEW
             draft.mkdir(mode=0o700 if private else 0o777)
-            (draft / MARKER_FILE).write_text(f"`arena {command}` replaces this whole folder.\n")
             yield draft
+            (draft / MARKER_FILE).write_bytes(_marker_for(draft, command))
             with _locking_parent(folder):
                 _require_written_by_arena(folder, command)
-                if folder.exists():
+                if tell and _was_changed(folder, command):
+                    backup = unused_backup_path(folder)
+                    rename(folder, backup)
+                    tell(f"{folder} may hold changes of yours, so the old folder is kept as {backup.name}.")
+                elif folder.exists():
                     rename(folder, scratch / _OLD)
                 rename(draft, folder)
     except OSError as error:
         raise write_error(folder, error) from None
+
+
+def _marker_for(folder: Path, command: str) -> bytes:
+    """Return the contents of the marker file, with a hash of the folder's other files."""
+    digest = hashlib.sha256()
+    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*")):
+        path = folder / name
+        if name != MARKER_FILE and path.name not in _FILE_MANAGER_FILES:
+            digest.update(os.fsencode(name) + b"\0")
+            if path.is_file() and not path.is_symlink():
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+    return f"`arena {command}` wrote this folder.\n{digest.hexdigest()}\n".encode()
+
+
+def _was_changed(folder: Path, command: str) -> bool:
+    marker = folder / MARKER_FILE
+    return marker.exists() and marker.read_bytes() != _marker_for(folder, command)
 
 
 def _require_written_by_arena(folder: Path, command: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.common.atomic import replacing_folder, write_atomically
 from arena.common.errors import InputError
-from arena.common.progress import ProgressListener, ignore_progress
+from arena.common.progress import ProgressListener, ignore_progress, progress_note
 from arena.common.system.files import write_error
 from arena.referee.logs import GameLogs
 from arena.report.aliases import Aliases
@@ -43,11 +43,16 @@ def write_report(
     if review is not None and not (isinstance(review, int) and review >= 0):
         raise InputError(f"The games to review are {review!r}. Give a whole number, or 0 for none.")
     store = StoreReader(Path(folder)).snapshot()
-    with replacing_folder(store.folder / REPORT_FOLDER, "report") as draft:
+    listener = progress or ignore_progress
+
+    def tell(note: str) -> None:
+        listener(progress_note(note))
+
+    with replacing_folder(store.folder / REPORT_FOLDER, "report", tell=tell) as draft:
         aliases = Aliases(store.settings, store.bots(), anonymous)
-        league, game_ids = publish_league(store, aliases, review, progress or ignore_progress)
+        league, game_ids = publish_league(store, aliases, review, listener)
         write_site(league, map(GamePublisher(store, aliases).game, game_ids), draft)
-    return Report(store.folder / REPORT_FOLDER / "index.html", write_feedback(store, anonymous))
+    return Report(store.folder / REPORT_FOLDER / "index.html", write_feedback(store, anonymous, tell))
 
 
 def write_replay(store: StoreReader, game_id: int, path: Path, logs: GameLogs | None = None) -> Path:

@@ -1,7 +1,7 @@
 """Write each bot's private feedback, in a folder that is separate from the public site."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from arena.common.atomic import replacing_folder
@@ -23,7 +23,7 @@ _MAX_PARAGRAPH_BYTES = 10_000
 _MAX_STEM_LENGTH = 50
 
 
-def write_feedback(store: StoreReader, anonymous: bool) -> Path:
+def write_feedback(store: StoreReader, anonymous: bool, tell: Callable[[str], object]) -> Path:
     store = store.snapshot()
     bots = store.bots()
     aliases = Aliases(store.settings, bots, anonymous)
@@ -31,7 +31,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
     ranked = len(store.playing())
     forfeits = forfeits_by_version(store.games())
     files = _file_names(bots)
-    with replacing_folder(store.folder / FEEDBACK_FOLDER, "report", private=True) as draft:
+    with replacing_folder(store.folder / FEEDBACK_FOLDER, "report", private=True, tell=tell) as draft:
         for bot in bots:
             heading = [f"{bot.name}, in {store.settings.name}"]
             if (alias := aliases.name(bot.name)) != bot.name:

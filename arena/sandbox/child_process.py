@@ -134,8 +134,9 @@ class ChildProcess:
         if isolation is None or self.command.writes_folder:  # The code that builds diagnoses a failed build itself.
             return None
         for shortfall in rlimits.find_shortfalls(self.command.allowance):
-            if shortfall.kill_signal == killed_by:
-                raise HostLimitError(f"A bot was killed, perhaps through no fault of its own. {shortfall}")
+            # A limit that sends no signal makes a call fail, which can end a program in any way.
+            if shortfall.kill_signal in (None, killed_by):
+                raise HostLimitError(f"A bot crashed, and this host may be the cause. {shortfall}")
         if self.scratch and not isolation.namespaces and shutil.disk_usage(self.scratch).free < MB:
             self._check_disk_usage([])  # This raises if the bot filled the disk by passing its own cap.
             return f"The disk that holds {tempfile.gettempdir()} is full. Free some space, or set TMPDIR."

@@ -13,12 +13,13 @@ from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.reuse import ReuseOptions
 
 
-def make_reuse_options(setup: Setup, ranked: bool) -> ReuseOptions | None:
+def make_reuse_options(setup: Setup, ranked: bool, precise_grades: bool = False) -> ReuseOptions | None:
     """Return the options for reusing processes in a new run, or None if the league turns reuse off."""
     if setup.reuse == REUSE_OFF:
         return None
     configured_memory_budget()  # This reports a mistake in ARENA_REUSE_MEMORY before any bot is built.
-    return ReuseOptions(secrets.token_hex(8), setup.reuse == REUSE_ALL, ranked)
+    all_reusable = setup.reuse == REUSE_ALL
+    return ReuseOptions(secrets.token_hex(8), all_reusable, ranked, precise_grades and not all_reusable)
 
 
 class RetryPolicy:

@@ -55,7 +55,8 @@ class Run:
 
     def prepare_conditions(self, trusted: bool) -> Conditions:
         secret = self.resumed.previous_run.secret
-        reuse = make_reuse_options(self.setup, ranked=True)
+        grading = self.resumed.entrants.league.grading
+        reuse = make_reuse_options(self.setup, ranked=True, precise_grades=bool(grading and grading.within))
         return prepare_conditions(
             self.pool,
             self.setup,

@@ -200,6 +200,19 @@ def test_another_years_bots_are_compared_with_this_years_and_not_with_each_other
     assert list(held(grade(earlier_results=[str(tmp_path / "2025/out")]))) == ["dee"]
 
 
+def test_a_student_is_not_like_their_own_earlier_bot_but_a_namesake_or_a_classmate_is(tmp_path):
+    milestones = {
+        "first": {"101,Ann Lee": "ada", "102,Ben Roe": "cal", "103,Cy Poe": "ray"},
+        "second": {"101,Ann Lee": "ada", "202,Ben Roe": "cal", "104,Dee Fox": "ray"},
+    }
+    for milestone, students in milestones.items():
+        roster = write(tmp_path / milestone / "roster.csv", "id,name\n" + "\n".join(students))
+        for student, bot in students.items():
+            write(tmp_path / milestone / "in" / student.partition(",")[2] / "bot.py", BOTS[bot])
+        grade = run_without_play(tmp_path / milestone, tmp_path / milestone / "in/*", roster=str(roster))
+    assert set(held(grade(earlier_results=[str(tmp_path / "first/out")]))) == {"Ben Roe", "Dee Fox"}
+
+
 def test_a_missing_earlier_folder_stops_the_run_before_any_game(tmp_path):
     grading = {"base": 1, "earlier_results": [str(tmp_path / "gone")]}
     with pytest.raises(arena.InputError, match=r"`earlier_results` cannot be read. There are no results in .*gone"):

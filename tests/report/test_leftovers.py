@@ -87,3 +87,15 @@ def test_a_report_that_is_being_written_is_left_alone(tmp_path):
         publish(tmp_path / "report", "quick")
     assert (tmp_path / "report/index.html").read_text() == "slow"
     assert hidden(tmp_path) == []
+
+
+@pytest.mark.parametrize("name", ["report/CNAME", "report/index.html", "report/.git/HEAD", "feedback/crasher.txt"])
+def test_a_file_that_somebody_added_or_edited_is_kept(copy, name):
+    cli("report", copy.folder, "--review", 0)
+    write(copy.folder / name, "mine")
+    folder, _, inside = name.partition("/")
+    assert f"is kept as {folder}.previous-1" in cli("report", copy.folder, "--review", 0).stderr
+    assert (copy.folder / f"{folder}.previous-1" / inside).read_text() == "mine"
+    write(copy.folder / folder / ".DS_Store", "")
+    cli("report", copy.folder, "--review", 0)
+    assert [path.name for path in copy.folder.glob("*.previous-*")] == [f"{folder}.previous-1"]

@@ -98,6 +98,19 @@ def test_a_hard_limit_that_cannot_be_raised_is_reported_and_not_rated(tmp_path):
     assert list(arena.load(tmp_path / "out").games()) == []
 
 
+@needs_sandbox
+def test_a_bot_that_fails_under_a_hard_limit_on_memory_is_not_rated(tmp_path):
+    def hard_limit():
+        resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+
+    bot = write_bot(tmp_path / "bot.py", "import mmap; mmap.mmap(-1, 4 << 30, prot=0); reply()")
+    path = write_league(tmp_path / "league.yaml", bot, "builtin:random")
+    unprivileged = ["setpriv", "--bounding-set=-sys_resource"] if os.geteuid() == 0 else []
+    result = cli_process("run", path, "--out", tmp_path / "out", preexec_fn=hard_limit, prefix=unprivileged, status=1)
+    assert "this host may be the cause" in result.stderr
+    assert list(arena.load(tmp_path / "out").games()) == []
+
+
 def test_a_table_is_not_played_again_for_a_signal_that_a_bot_can_send_itself():
     task = Task(None)
     task.record_attempt(HostLimitError())

@@ -18,8 +18,10 @@ import pytest
 
 import arena
 from arena.common.errors import HostError, InputError
+from arena.games.registry import find_game
 from arena.league.loader import load_league
 from arena.tournament.cluster.pool import ClusterPool
+from arena.tournament.cluster.remote import find_obstacle
 from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.pool import MAX_ATTEMPTS, run_all
 from tests.submissions.dependencies.indexes import FakePythonIndex
@@ -157,6 +159,24 @@ def test_a_grade_waits_if_only_one_worker_saw_its_bot_forfeit(cluster, tmp_path)
     [question] = book.questions
     assert ([row["grade"] for row in book.rows], question["name"]) == ([None, 20], "ann")
     assert "only some workers saw that" in question["evidence"]
+
+
+def test_a_worker_gets_no_table_with_a_bot_whose_package_only_another_worker_has(cluster, tmp_path):
+    metadata = {"METADATA": "Name: rare-package\nVersion: 1\n", "top_level.txt": "rare\n"}
+    for name, text in metadata.items():
+        write(tmp_path / "site/rare_package-1.dist-info" / name, text)
+    write(tmp_path / "site/rare.py", "")
+    write_bot(tmp_path / "ann.py", "import rare; reply()")
+    path = write_league(tmp_path / "league.yaml", "ann.py", "builtin:random", games_per_bot=200, sandbox="off")
+    cluster.add_worker("bare")
+    cluster.add_worker("complete", PYTHONPATH=str(tmp_path / "site"))
+    printed = cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address).stderr
+    assert "gets no table with ann. It lacks rare-package" in printed
+    assert [row["faults"] for row in arena.load(tmp_path / "out").standings()] == [0, 0]
+
+
+def test_a_worker_that_lacks_a_readable_folder_cannot_take_part(tmp_path):
+    assert "`allow_read`" in find_obstacle(find_game("bouffon"), False, (str(tmp_path / "absent"),))
 
 
 def test_reused_processes_end_with_their_run_however_that_ends(cluster, tmp_path):

@@ -41,6 +41,16 @@ def test_a_process_is_reused_only_if_the_bot_or_the_league_asks(tmp_path, promis
     assert not any(faults_of(results, "probe"))
 
 
+@pytest.mark.parametrize(("reuse", "has_one_process"), [("auto", False), (True, True)])
+def test_a_precise_grade_does_not_rely_on_a_students_promise(tmp_path, reuse, has_one_process):
+    bot = write_probe(tmp_path / "probe.py", REUSABLE, on_end=LOG_PROCESS_ID)
+    grading = {"beat": {"random": {"points": 20, "from": "1%", "to": "99%"}}, "within": 0.1, "max_games": 66}
+    keys = league(bot, staff=["builtin:random"], format="gauntlet", grading=grading, reuse=reuse)
+    results = arena.run(keys, tmp_path / "out", workers=1)
+    assert len(tables_of(results.folder, "probe")) == 3
+    assert len(set(processes_of(results.folder, "probe"))) == (1 if has_one_process else 3)
+
+
 def test_neither_reuse_nor_workers_change_a_game_or_a_log(tmp_path):
     on_turn = 'log(seed, len(message["legal"])); reply(seed % len(message["legal"]))'
     bot = write_probe(tmp_path / "probe.py", REUSABLE, on_turn, on_end='log("the end of", seed)')

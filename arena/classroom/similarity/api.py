@@ -16,7 +16,7 @@ from arena.classroom.similarity.flags import FlagFinder
 from arena.classroom.similarity.ngrams import CodeHashes, HashCode
 from arena.classroom.similarity.play_comparison import PlayResult, compare_play
 from arena.classroom.similarity.result import Similarity
-from arena.classroom.teammates import teams_by_bot
+from arena.classroom.teammates import students_by_bot, teams_by_bot
 from arena.common.errors import GameError, HostError, InputError
 from arena.common.progress import Progress, ProgressListener, ignore_progress
 from arena.league.grading import Grading
@@ -36,6 +36,8 @@ class Scope:
 
     teams: Mapping[str, str]
     """This maps the name of each student's bot to its team, which may be empty."""
+    students: Mapping[str, frozenset[str]]
+    """This says whose work each bot is, so that nobody is paired with their own bot in the earlier results."""
     grading: Grading
     """The grading names the earlier results, and the bots that count as staff because they give points."""
 
@@ -43,7 +45,8 @@ class Scope:
     def of(cls, store: StoreReader, grading: Grading | None, roster: Roster | None) -> "Scope":
         grading = grading or Grading()
         bots = [bot for bot in store.bots() if bot.language != "builtin" and not bot.is_staff_under(grading)]
-        return cls(teams_by_bot(bots, roster), grading)
+        students = students_by_bot(bots, roster) if grading.earlier_results else {}
+        return cls(teams_by_bot(bots, roster), students, grading)
 
 
 def similar(
@@ -70,7 +73,7 @@ def similar(
 
 @using_cache()
 def compare_bots(store: StoreReader, scope: Scope, workers: int | None, listener: ProgressListener) -> Similarity:
-    league_bots = list(compared_bots.load_league_bots(store, scope.teams, scope.grading))
+    league_bots = list(compared_bots.load_league_bots(store, scope.teams, scope.students, scope.grading))
     team_copies = _find_team_copies(league_bots)
     bots = [bot for bot in league_bots if bot.name not in team_copies]
     for earlier in _open_earlier_results(store, scope.grading.earlier_results):

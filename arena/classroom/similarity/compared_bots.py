@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from arena.classroom.borrowing import Borrowing, BorrowingFinder
 from arena.classroom.builtin_files import source_files
 from arena.classroom.similarity.result import Flag
 from arena.classroom.similarity.sources import Sources, select_sources
+from arena.classroom.teammates import students_by_bot
 from arena.common.installation import PACKAGE_FOLDER, PUBLISHED_FOLDER
 from arena.games.interface import Game
 from arena.league.bots.cache import decode_tree
@@ -46,6 +48,8 @@ class ComparedBot:
     store: StoreReader | None = None
     """A reference has no stored version and no store."""
     team: str = ""
+    students: frozenset[str] = frozenset()
+    """These keys say whose work the bot is, if a roster shows that."""
     tree: Tree | None = None
     """The tree holds the files of a kit or an example, if it can be run."""
     needs_own_weights: bool = False
@@ -62,7 +66,8 @@ class ComparedBot:
 
     def may_be_paired_with(self, other: "ComparedBot") -> bool:
         """Return whether a likeness between two students' bots matters. This class's bots come first in a pair."""
-        return self.role == "student" and not (self.team and self.team == other.team)
+        is_own_earlier_bot = other.role == "earlier" and not self.students.isdisjoint(other.students)
+        return self.role == "student" and not (self.team and self.team == other.team) and not is_own_earlier_bot
 
     def flag_against(self, other: "ComparedBot", why: str, **evidence: Any) -> Flag:
         return Flag(
@@ -70,28 +75,34 @@ class ComparedBot:
         )
 
 
-def load_league_bots(store: StoreReader, teams: Mapping[str, str], grading: Grading) -> Iterator[ComparedBot]:
+def load_league_bots(
+    store: StoreReader, teams: Mapping[str, str], students: Mapping[str, frozenset[str]], grading: Grading
+) -> Iterator[ComparedBot]:
     """Yield the league's staff bots, and the students' bots whose names are the keys of `teams`."""
     finder = BorrowingFinder(store)
     for bot in store.bots():
         if bot.name in teams or (bot.is_staff_under(grading) and bot.language != "builtin"):
             role: Role = "student" if bot.name in teams else "staff"
-            team = teams.get(bot.name, "")
-            yield ComparedBot(bot.name, role, _sources_of(store, bot), bot, store, team, borrowing=finder.find(bot))
+            team, owners = teams.get(bot.name, ""), students.get(bot.name, frozenset())
+            sources = _sources_of(store, bot)
+            yield ComparedBot(bot.name, role, sources, bot, store, team, owners, borrowing=finder.find(bot))
 
 
 def load_earlier_bots(earlier: StoreReader, current_folder: Path) -> Iterator[ComparedBot]:
     """Yield the bots of another results folder. Of those that have the same files, yield only the first."""
     label = _distinct_part(earlier.folder, current_folder)
     finder = BorrowingFinder(earlier)
-    seen = set()
+    students = students_by_bot(earlier.bots(), earlier.settings.full_roster)
+    copies: dict[tuple[Role, str], list[StoredBot]] = defaultdict(list)
     for bot in earlier.bots():
-        is_staff = bot.is_staff_under(earlier.settings.grading or Grading())
-        if bot.language != "builtin" and (is_staff, bot.fingerprint) not in seen:
-            seen.add((is_staff, bot.fingerprint))
-            role: Role = "staff" if is_staff else "earlier"
-            sources = _sources_of(earlier, bot)
-            yield ComparedBot(f"{label}:{bot.name}", role, sources, bot, earlier, borrowing=finder.find(bot))
+        if bot.language != "builtin":
+            role: Role = "staff" if bot.is_staff_under(earlier.settings.grading or Grading()) else "earlier"
+            copies[role, bot.fingerprint].append(bot)
+    for (role, _), bots in copies.items():
+        bot = bots[0]
+        owners = frozenset(student for copy in bots for student in students.get(copy.name, ()))
+        sources = _sources_of(earlier, bot)
+        yield ComparedBot(f"{label}:{bot.name}", role, sources, bot, earlier, "", owners, borrowing=finder.find(bot))
 
 
 def _distinct_part(folder: Path, other: Path) -> str:

@@ -49,7 +49,7 @@ class StoredComparisons:
 
     def _digest(self, scope: Scope) -> str:
         versions = [(bot.name, bot.version, bot.staff, bool(bot.excluded)) for bot in self._store.bots()]
-        inputs = [versions, scope.teams, scope.grading.earlier_results]
+        inputs = [versions, scope.teams, scope.students, scope.grading.earlier_results]
         return hashlib.sha256(msgspec.json.encode(inputs, order="sorted")).hexdigest()
 
 

@@ -1,6 +1,14 @@
 """Check that a store of format 1 is consistent, because that format has no checksums.
 
-Every rule here holds for every store that release 1.0 writes.
+Every rule here holds for every store that release 1.0 writes. A plausible change to one of these values cannot be
+noticed, because the store holds it only once:
+
+- In the settings: the league's name, the roster, the grading, the limits, `allow_read`, the game's name and file, rules
+  that do not affect the deal, a lower `games_per_bot`, and a higher next game id.
+- Of a bot: its hash, language, origin, author and exclusion, and `staff` outside a gauntlet.
+- Of a game: a fault's detail, moment and kind, and a fault of a player who came last anyway. In a plug-in game, also
+  the places, the seed and the rules.
+- Of a table: its date, release, protections, times and memory, and a log that is completely gone.
 """
 
 import re

@@ -67,11 +67,15 @@ DERIVED = {
 
 
 class LeagueRow(NamedTuple):
+    """The one row of `league` has the settings as JSON, and the next unused game id."""
+
     settings: str
     next_game: int
 
 
 class BotRow(NamedTuple):
+    """A row of `bots` is one version. `details` is JSON, with its author, its program and any exclusion."""
+
     id: int
     name: str
     current: int
@@ -79,6 +83,12 @@ class BotRow(NamedTuple):
 
 
 class TableRow(NamedTuple):
+    """A row of `tables` is a played table, whose id is that of its first game.
+
+    `schedule` has the same rows for the tables that count or are planned. Formats 1 and 2 keep planned tables in
+    `tables`, and format 1 marks there the tables that no longer count.
+    """
+
     id: int
     bots: str
     rotations: int
@@ -89,6 +99,8 @@ class TableRow(NamedTuple):
 
 
 class GameRow(NamedTuple):
+    """A row of `games` has the bots by player, the places and the faults, each as JSON."""
+
     id: int
     table_id: int
     bots: str
@@ -97,23 +109,34 @@ class GameRow(NamedTuple):
 
 
 class RecordingRow(NamedTuple):
+    """A row of `recordings` has one table's games, as `referee/recording.py` encodes them."""
+
     table_id: int
     data: bytes
 
 
 class LogRow(NamedTuple):
+    """A row of `logs` is what one bot printed in one game, compressed with zlib."""
+
     bot_id: int
     game_id: int
     text: bytes
 
 
 class LogMovesRow(NamedTuple):
+    """A row of `log_moves` ties a log to the game's moves.
+
+    It is a JSON list of spans, compressed with zlib. A span has the player, the move or 0, its start and its end.
+    """
+
     bot_id: int
     game_id: int
     spans: bytes
 
 
 class TimingRow(NamedTuple):
+    """A row of `timings` has the time and the memory that one bot used at one table."""
+
     table_id: int
     bot_id: int
     moves: int
@@ -123,33 +146,49 @@ class TimingRow(NamedTuple):
 
 
 class SetAsideRow(NamedTuple):
+    """A row of `set_aside` is a table that no longer counts."""
+
     table_id: int
     date: str
 
 
 class BankRow(NamedTuple):
+    """A row of `banks` says what each bot had left after each turn that used its time bank."""
+
     table_id: int
     data: bytes
 
 
 class ProcessRow(NamedTuple):
+    """A row of `processes` is a table with a reused or parallel process, or with paired deals.
+
+    For each seat, its JSON says where the process came from, how many games it had played, whether they were in flight,
+    and which game was dealt again for its fault. The last item says whether the deals were paired.
+    """
+
     table_id: int
     seats: str
 
 
 class SourceRow(NamedTuple):
+    """A row of `sources` is a bot's files, as a MessagePack map that is compressed with zlib. The hash is SHA-256."""
+
     id: int
     hash: str
     data: bytes
 
 
 class LuckRow(NamedTuple):
+    """A row of `luck` has the version of the luck model, and each player's luck in one game as JSON."""
+
     game_id: int
     model: int
     players: str
 
 
 class LuckWeightsRow(NamedTuple):
+    """A row of `luck_weights` has the weights that were fitted to the league's rules, for one table size."""
+
     id: int
     model: int
     seats: int
@@ -157,16 +196,22 @@ class LuckWeightsRow(NamedTuple):
 
 
 class HistoryRow(NamedTuple):
+    """A row of `grading_history` is one entry of `grade_history.py`, as JSON."""
+
     id: int
     entry: str
 
 
 class WorkerRow(NamedTuple):
+    """A row of `workers` names the host and the process of the cluster's worker that played a table."""
+
     table_id: int
     worker: str
 
 
 class SimilarityRow(NamedTuple):
+    """A row of `similarity` has the pairs that one search for copies flagged, as JSON that is compressed with zlib."""
+
     id: int
     hash: str
     """This is a hash of what was compared."""
@@ -174,6 +219,8 @@ class SimilarityRow(NamedTuple):
 
 
 class SeatingRow(NamedTuple):
+    """A row of `seatings` is one table that a bot has played."""
+
     bot_id: int
     table_id: int
     bots: str
@@ -181,11 +228,15 @@ class SeatingRow(NamedTuple):
 
 
 class ForfeitRow(NamedTuple):
+    """A row of `forfeits` is one game that a bot has forfeited."""
+
     bot_id: int
     game_id: int
 
 
 class MeetingRow(NamedTuple):
+    """A row of `meetings` counts the games between two bots, including those that were set aside."""
+
     bot_id: int
     opponent_id: int
     """If this is the bot itself, the row counts all its games."""
@@ -193,6 +244,8 @@ class MeetingRow(NamedTuple):
 
 
 class DerivedRow(NamedTuple):
+    """A row of `tallies` has a batch of games as arrays. The row of `ratings` has the ratings so far."""
+
     id: int
     data: bytes
 

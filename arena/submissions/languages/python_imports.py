@@ -162,6 +162,12 @@ class ImportResolver:
         return f"{path}/__init__.py" if f"{path}/__init__.py" in self.code else f"{path}.py"
 
 
+def imported_top_level_names(source: bytes) -> set[str]:
+    """Return the first part of each absolute import in a file, such as `numpy` for `numpy.linalg`."""
+    statements = islice(_parse_imports(source.decode(errors="replace")), _MAX_STATEMENTS_PER_FILE)
+    return {statement.module.partition(".")[0] for statement in statements if not statement.dots}
+
+
 def _is_host_module(module: str) -> bool:
     return module in sys.stdlib_module_names or module == "arena"
 

@@ -1,6 +1,7 @@
 """Track which of a cluster's workers can play which bots, and send the bots' files to them."""
 
 import sysconfig
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -26,6 +27,8 @@ class Fleet:
         self.has_lost_workers = False
         self._display_names: dict[str, str] = {}
         self._can_play: dict[tuple[str, Program], bool] = {}
+        self._needed_imports: dict[str, set[str]] = defaultdict(set)
+        """This maps the hash of a bot's source to the Python packages that it imports from any worker."""
         self._has_package: set[tuple[str, str]] = set()
 
     def refresh(self) -> None:
@@ -54,7 +57,8 @@ class Fleet:
             name = names.get(address, address)
             self._display_names[address] = f"Worker {address}" if name == address else f"Worker {name} ({address})"
         compatible = self._filter_same_arena(self._filter_same_python(addresses))
-        obstacles = self._call_on_workers(compatible, remote.find_obstacle, self._setup.game, self._setup.sandbox)
+        setup = self._setup
+        obstacles = self._call_on_workers(compatible, remote.find_obstacle, setup.game, setup.sandbox, setup.allow_read)
         for address, obstacle in obstacles.items():
             if obstacle:
                 self._refuse(address, obstacle)
@@ -99,7 +103,22 @@ class Fleet:
             for environment in bot.program.environments or ():
                 for package in environment.packages:
                     equipped = self._send_package(package, equipped)
+            equipped = self._filter_same_imports(bot, equipped)
         self._can_play |= {(address, bot.program): True for address in equipped}
+
+    def _filter_same_imports(self, bot: BotSpec, addresses: list[str]) -> list[str]:
+        """Return the workers that have every Python package which the bot can import on another worker."""
+        installed = self._call_on_workers(addresses, remote.installed_imports, bot.program)
+        needed = self._needed_imports[bot.program.source]
+        needed.update(*installed.values())
+        for address, packages in installed.items():
+            if missing := needed - packages:
+                self._can_play[address, bot.program] = False
+                self._warn(
+                    f"{self._display_names[address]} gets no table with {bot.name}. It lacks {min(missing)}, a Python "
+                    "package that the bot imports and that another worker has. Install it there."
+                )
+        return [address for address, packages in installed.items() if packages == needed]
 
     def _send_source(self, source: str, addresses: list[str]) -> list[str]:
         """Send a bot's source to the workers that lack it, and return the workers that have it now."""

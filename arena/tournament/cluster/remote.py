@@ -8,20 +8,26 @@ import os
 import pickle
 import socket
 import threading
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
+from importlib.metadata import packages_distributions
+
+from packaging.utils import canonicalize_name
 
 from arena import __version__
 from arena.common.errors import ArenaError
 from arena.common.installation import PACKAGE_FOLDER, PUBLISHED_FOLDER
 from arena.common.system.capacity import available_cores
 from arena.games.registry import GameSpec
-from arena.league.bots.spec import BotSpec, UnusableBotError
+from arena.league.bots.cache import load_tree
+from arena.league.bots.spec import BotSpec, Program, UnusableBotError
 from arena.referee.results import TableResult
 from arena.submissions.building.build import require_toolchains
 from arena.submissions.building.cache_cleanup import keep_using_cache
 from arena.submissions.dependencies.installation import find_installation_obstacle
+from arena.submissions.languages.python_imports import imported_top_level_names
 from arena.submissions.languages.toolchains import MissingToolchainError
 from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.local import LocalPool
@@ -43,8 +49,10 @@ def fingerprint() -> str:
     return f"{__version__} ({digest.hexdigest()[:8]})"
 
 
-def find_obstacle(game: GameSpec, sandbox: bool) -> str:
+def find_obstacle(game: GameSpec, sandbox: bool, allow_read: tuple[str, ...]) -> str:
     """Return the reason why this worker cannot take part, or an empty string if it can."""
+    if missing := [path for path in allow_read if not os.path.exists(path)]:
+        return f"It lacks {missing[0]}, which is in `allow_read`. Copy it to the same place there."
     try:
         game.load()
         _use_cache()
@@ -70,6 +78,24 @@ def missing_toolchain(bot: BotSpec, allow_read: tuple[str, ...], sandbox: bool) 
         if obstacle := find_installation_obstacle(environment):
             return obstacle
     return ""
+
+
+def installed_imports(program: Program) -> set[str]:
+    """Return the Python packages that a program imports from this worker's own installation.
+
+    The packages that arena fetched for the program do not count, because every worker gets those.
+    """
+    sources = (data for path, data in load_tree(program.source).items() if path.endswith(".py"))
+    modules = {name for data in sources if isinstance(data, bytes) for name in imported_top_level_names(data)}
+    installed = {canonicalize_name(name) for module in modules for name in _packages_by_module().get(module, ())}
+    fetched = {canonicalize_name(package.name) for group in program.environments or () for package in group.packages}
+    return set(installed - fetched)
+
+
+@cache
+def _packages_by_module() -> Mapping[str, list[str]]:
+    # Arena itself is left out, because only some ways of installing it record its modules.
+    return {module: packages for module, packages in packages_distributions().items() if module != "arena"}
 
 
 def execute(job: bytes) -> bytes:

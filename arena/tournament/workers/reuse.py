@@ -28,6 +28,11 @@ class ReuseOptions:
     """If this is true, every bot's process is reused, even if the bot has not said that it is reusable."""
     ranked: bool
     """In a ranked run, a fault in a reused process voids its game, and games are never in flight."""
+    only_builtin_bots: bool = False
+    """This is true if grades must reach a stated precision. They then cannot rely on a student's promise.
+
+    A bot that plays differently in each process shows that only if each of its tables has a new process.
+    """
     retried_versions: frozenset[str] = frozenset()
     """These versions have already had a fault that did not count.
 
@@ -39,7 +44,9 @@ class ReuseOptions:
     def key_of(self, version: str) -> str:
         return f"{version}/{self.process_set}"
 
-    def may_keep(self, version: str) -> bool:
+    def may_keep(self, version: str, built: BuiltBot) -> bool:
+        if self.only_builtin_bots and built.recipe.language != "builtin":
+            return False
         return not (self.ranked and version in self.retried_versions)
 
 
@@ -60,7 +67,7 @@ def play_with_reuse(bots: Sequence[SeatedBot], reuse: ReuseOptions | None, play:
         with _open_seats(bots) as seats:
             return play(seats, TableOptions())
     options = TableOptions(
-        seats_to_keep={seat_index for seat_index, bot in enumerate(bots) if reuse.may_keep(bot.version)},
+        seats_to_keep={seat_index for seat_index, bot in enumerate(bots) if reuse.may_keep(bot.version, bot.built)},
         all_reusable=reuse.all_reusable,
         in_flight=not reuse.ranked and reuse.retried_versions.isdisjoint(bot.version for bot in bots),
         void_faults_from_reuse=reuse.ranked,
@@ -86,7 +93,7 @@ def play_with_reuse(bots: Sequence[SeatedBot], reuse: ReuseOptions | None, play:
 
 def keep_admission_process(seat: ProcessSeat, version: str, built: BuiltBot, reuse: ReuseOptions | None) -> None:
     """Keep the process that was started at admission for the bot's first table, if it may be reused."""
-    if reuse and (reuse.all_reusable or seat.promises.reusable):
+    if reuse and reuse.may_keep(version, built) and (reuse.all_reusable or seat.promises.reusable):
         process = seat.release_process()
         if process:
             IDLE_PROCESSES.keep(reuse.run_id, reuse.key_of(version), built, process)

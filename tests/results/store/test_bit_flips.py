@@ -66,7 +66,7 @@ def games_without_details(folder):
 def test_no_flip_changes_the_first_releases_games_ranking_or_logs(tmp_path):
     """Leave out free text, such as a fault's detail, because format 1 has nothing to check it against.
 
-    docs/reference/results.md lists the damage that goes unnoticed.
+    format1_check.py lists the damage that goes unnoticed.
     """
     folder = copy_store(RELEASED / "format-1.sqlite", tmp_path)
     questions = {"ranking": ranking, "games": games_without_details, "logs": QUESTIONS["logs"]}
