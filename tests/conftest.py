@@ -30,6 +30,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if programs_for(item):
             item.add_marker("toolchain")
+        if {"browser", "any_page"} & set(item.fixturenames):
+            item.add_marker("slow")
     gc.freeze()
 
 

@@ -39,4 +39,4 @@ def test_the_documented_tree_has_every_package_in_the_order_of_the_layers():
 def test_the_paths_that_the_architecture_names_exist():
     paths = re.findall(r"`((?:\w+/)+[\w.]*)`", ARCHITECTURE.replace("`arena/", "`"))
     assert "tournament/loop.py" in paths
-    assert [path for path in paths if not (PACKAGE / path).exists()] == ["kit/"]  # That folder is inside a kit.
+    assert [path for path in paths if not (PACKAGE / path).exists()] == []

@@ -32,10 +32,10 @@ def _guide(game: Game, game_options: str) -> str:
     opponents = " ".join(["builtin:random"] * (game.min_players - 1))
     return "\n\n".join(
         [
-            "It plays at random to start with. In this folder:",
+            "For now, it plays at random. Try these commands in this folder:",
             f"```sh\narena check . {game_options}\narena match . {opponents} {game_options}\n"
             f"arena compare . builtin:random {game_options}\n```",
-            "`check` builds it and tries it. `match` shows one game. `compare` finds out whether it is better yet.",
+            "`check` says whether the bot works. `match` shows one game. `compare` says which bot is better.",
             "## A turn",
             "This is a real turn of the game. `view` is what you can see, and `events` is what you saw happen since "
             "your last turn.\nYou choose one of `legal`. `rules` stays the same in every game.",

@@ -1,6 +1,7 @@
 """Run the manual's commands and code exactly as they are printed."""
 
 import csv
+import inspect
 import os
 import re
 import subprocess
@@ -92,7 +93,19 @@ def test_the_api_page_runs(tmp_path, monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert [text for text in ("better", "playing [", "It chose otherwise than") if text not in printed] == []
     assert names["wins"] == 19
-    assert all(f"`{name}" in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
+    assert all(name in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
+
+
+def test_the_api_page_has_the_signature_of_every_function():
+    [(_, printed)] = blocks("docs/reference/api.md", "text")
+    exec("".join(f"def {line}: pass\n" for line in printed.replace("\n ", "").splitlines()), documented := {})
+
+    def parameters(function):
+        return [(name, each.kind, each.default) for name, each in inspect.signature(function).parameters.items()]
+
+    for name in arena.__all__:
+        if inspect.isfunction(function := getattr(arena, name)):
+            assert parameters(documented[name]) == parameters(function), name
 
 
 @pytest.mark.timeout(900)
@@ -143,7 +156,7 @@ def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
     cli("init", tmp_path, "--classroom")
     handout = "".join(path.read_text() for path in (tmp_path / "handout").iterdir())
     assert "due on 2026-11-03 23:59 (Europe/Paris)" in handout
-    assert "nothing at 38%, rising evenly to all at 55%" in handout
+    assert "no points for 38% of your games, and all the points for 55%" in handout
     assert [
         secret for secret in ("987654321", "Ann Lee", "Ben Roe", "hidden", "roster", "last-year") if secret in handout
     ] == []

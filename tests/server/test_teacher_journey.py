@@ -21,7 +21,7 @@ from tests.server.browsing import (
 )
 from tests.server.servers import InProcessServer, ServerProcess
 from tests.server.support import CRASHES, WORKS, class_league
-from tests.support import cli, write, write_bot
+from tests.support import SHORT_RULES, cli, write, write_bot
 from tests.support.browsers.links import follow
 
 ROSTER = f"""id,name,team
@@ -34,14 +34,17 @@ ROSTER = f"""id,name,team
 
 @pytest.fixture
 def classroom(browser, tmp_path):
-    """Serve the class that `arena init` writes, with fewer games and with names."""
+    """Serve the class that `arena init` writes, with fewer and shorter games, and with names."""
     folder = tmp_path / "class"
     cli("init", folder, "--classroom")
     write(folder / "roster.csv", ROSTER)
     league = (folder / "league.yaml").read_text()
     league = league.replace("within: 0.5", "within: 20").replace("games_per_bot: 96", "games_per_bot: 12")
     with ServerProcess(
-        write(folder / "league.yaml", league + "anonymous: false\nserve: {games_per_bot: 16}\n")
+        write(
+            folder / "league.yaml",
+            league + f"rules: {SHORT_RULES}\n" + "anonymous: false\nserve: {games_per_bot: 16}\n",
+        )
     ) as server:
         yield server
 

@@ -3,6 +3,9 @@
 Starting the workers and the built-in bots takes longer than all the games of a small league, so both are left out. Each
 job and its result are still pickled, and every other bot is still a real process in the sandbox. A test with the mark
 `real_workers` starts all the processes that a user's run does.
+
+A graded run also compares the bots' play with that of every example and built-in bot, which takes ten seconds. That is
+left out too, unless a test has the mark `compares_play`.
 """
 
 import pickle
@@ -10,6 +13,8 @@ from random import Random
 
 import pytest
 
+from arena.classroom.similarity import api as similarity
+from arena.classroom.similarity.play_comparison import PlayResult
 from arena.sandbox import host
 from arena.sdk.builtin import ships_with_arena
 from arena.tournament.workers import jobs, sample_check
@@ -60,4 +65,6 @@ def pytest_runtest_protocol(item):
             for method in (submit, wait, close):
                 patch.setattr(LocalPool, method.__name__, method)
             patch.setattr(host, "start", start)
+        if not item.get_closest_marker("compares_play"):
+            patch.setattr(similarity, "compare_play", lambda *_: PlayResult())
         return (yield)

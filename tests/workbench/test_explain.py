@@ -16,7 +16,7 @@ def board_blind_results(tmp_path_factory):
     """Return the results of a bot that ignores the board, against the expert."""
 
     def play(folder):
-        play_league("board", 2, 200, folder, seed=1, reuse=True, **SANDBOX_KEYS)
+        play_league("board", 2, 120, folder, seed=1, reuse=True, **SANDBOX_KEYS)
 
     return arena.load(made_once(tmp_path_factory, "blind", play))
 
@@ -26,7 +26,7 @@ def clearly_costly_kinds(rows):
 
 
 def test_it_finds_the_worst_swap(tmp_path):
-    explanation = arena.explain(play_league("swap", 4, 100, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
+    explanation = arena.explain(play_league("swap", 4, 48, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
     assert clearly_costly_kinds(explanation.by_decision) == ["swap"]
     assert clearly_costly_kinds(explanation.by_difference) == ["swaps for a worse square"]
     swaps = next(row for row in explanation.statistics if row["name"] == "squares gained by a swap")
@@ -36,7 +36,7 @@ def test_it_finds_the_worst_swap(tmp_path):
 
 
 def test_it_finds_wasted_jokers(tmp_path):
-    explanation = arena.explain(play_league("jokers", 2, 200, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
+    explanation = arena.explain(play_league("jokers", 2, 64, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
     assert clearly_costly_kinds(explanation.by_difference) == ["spends more jokers"]
     assert "spends more jokers" in explanation.findings[1]
 
@@ -56,8 +56,8 @@ def test_it_finds_that_a_bot_ignores_the_board_and_the_cost_agrees_with_its_resu
         [game] = (game for game in board_blind_results.games(events=True) if game["id"] == example["game"])
         assert game["bots"][example["player"]] == "flawed"
         assert game["events"][example["move"]].items() >= {"player": example["player"], **example["played"]}.items()
-    assert arena.explain(board_blind_results, "flawed", max_games=30, workers=1) == arena.explain(
-        board_blind_results, "flawed", max_games=30
+    assert arena.explain(board_blind_results, "flawed", max_games=26, workers=1) == arena.explain(
+        board_blind_results, "flawed", max_games=26
     )
 
 

@@ -4,7 +4,7 @@ Unlike a `StoreReader`, this never reads the schedule. So an answer costs the sa
 """
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -70,11 +70,11 @@ class Archive:
                     text = log_text(log)
                 yield log.game_id, text
 
-    def game_logs(self, game: StoredGame, versions: Collection[str]) -> GameLogs:
-        """Return what these versions printed in one game, by player."""
+    def game_logs(self, games: Sequence[StoredGame], versions: Collection[str]) -> dict[int, GameLogs]:
+        """Map each game's id to what these versions printed in it, by player."""
         with self._file.transaction() as rows:
             row_ids = self._catalogue(rows).row_ids
-            return read_game_logs(rows, game, {version: row_ids[version] for version in versions})
+            return read_game_logs(rows, games, {version: row_ids[version] for version in versions})
 
     def _pages(
         self, part: StorePart[Row], version: str, ids: range, newest_first: bool

@@ -4,7 +4,8 @@ The text is in `logs`. A row of `log_moves` says which player printed each span 
 """
 
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
@@ -63,28 +64,33 @@ def log_text(row: LogRow) -> str:
     return decompress(row.text, f"a log of game {row.game_id}").decode()
 
 
-def read_game_logs(rows: CheckedRows, game: StoredGame, row_ids: Mapping[str, int]) -> GameLogs:
-    """Return what some versions printed in one game, by player. `row_ids` has the id of each version's row.
+def read_game_logs(rows: CheckedRows, games: Sequence[StoredGame], row_ids: Mapping[str, int]) -> dict[int, GameLogs]:
+    """Map each game's id to what some versions printed in it, by player. `row_ids` has the id of each version's row.
 
     A log from before format 3 is one part with no move.
     """
-    logs: dict[int, list[LogPart]] = {}
+    logs: dict[int, dict[int, list[LogPart]]] = {game.id: {} for game in games}
     for version, bot_id in row_ids.items():
-        if (log := _find_row(rows, LOGS, bot_id, game.id)) is None:
-            continue
-        text = log_text(log)
-        spans = [_Span(game.versions.index(version), NO_MOVE, 0, len(text))]
-        if moves := _find_row(rows, LOG_MOVES, bot_id, game.id):
-            description = f"the moves of a log of game {game.id}"
-            spans = decode_json(_SPANS_DECODER, decompress(moves.spans, description), description)
-        for span in spans:
-            logs.setdefault(span.player, []).append(LogPart(span.move, text[span.start : span.end]))
-    return dict(sorted(logs.items()))
+        log_by_game = _find_rows(rows, LOGS, bot_id, logs.keys())
+        moves_by_game = _find_rows(rows, LOG_MOVES, bot_id, log_by_game.keys())
+        for game in (game for game in games if game.id in log_by_game):
+            text = log_text(log_by_game[game.id])
+            spans = [_Span(game.versions.index(version), NO_MOVE, 0, len(text))]
+            if moves := moves_by_game.get(game.id):
+                description = f"the moves of a log of game {game.id}"
+                spans = decode_json(_SPANS_DECODER, decompress(moves.spans, description), description)
+            for span in spans:
+                logs[game.id].setdefault(span.player, []).append(LogPart(span.move, text[span.start : span.end]))
+    return {game_id: dict(sorted(parts.items())) for game_id, parts in logs.items()}
 
 
-def _find_row(rows: CheckedRows, part: StorePart[Row], bot_id: int, game_id: int) -> Row | None:
+def _find_rows(rows: CheckedRows, part: StorePart[Row], bot_id: int, game_ids: Set[int]) -> dict[int, Row]:
+    """Return a bot's rows for these games, by game id. Each section is read only once."""
+    found: list[Row] = []
     if rows.format < 3:  # An earlier format has one checksum for a bot's whole list.
         found = rows.read_keys(part, [bot_id])
     else:
-        found, _ = rows.read_page(part, bot_id, range(game_id, game_id + 1), 1, False)
-    return next((row for row in found if row[1] == game_id), None)
+        for _, group in groupby(sorted(game_ids), lambda game_id: part.section_in_list(bot_id, game_id)):
+            ids = list(group)
+            found += rows.read_page(part, bot_id, range(ids[0], ids[-1] + 1), 1, False)[0]
+    return {row[1]: row for row in found if row[1] in game_ids}

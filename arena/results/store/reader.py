@@ -324,7 +324,7 @@ class StoreReader:
         file = self._file.snapshot()
         row_ids = file.contents.row_ids
         with file.transaction() as rows:
-            return read_game_logs(rows, game, {version: row_ids[version] for version in versions})
+            return read_game_logs(rows, [game], {version: row_ids[version] for version in versions})[game.id]
 
     def move_times(self, seats: int | None = None) -> dict[str, MoveTimes]:
         """Return each version's move times and peak memory, at one table size or at all of them."""

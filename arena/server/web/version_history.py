@@ -68,7 +68,7 @@ def logs_by_move(upload: Upload, page: LogPage) -> dict[int, GameLogs]:
     """Return what the version printed in each game of a page, move by move. The key is the game's id."""
     archive = current_site().archive.stored
     games = archive.games([log.game_id for log in page.logs if log.printed])
-    return {game.id: archive.game_logs(game, [upload.version]) for game in games}
+    return archive.game_logs(games, [upload.version])
 
 
 def game_page(upload: Upload, against: str, before: int | None) -> GamePage:

@@ -15,6 +15,8 @@ from arena.classroom.similarity.sources import Sources
 from arena.games.registry import find_game
 from tests.support import HAS_SANDBOX, RELEASED, SIMULATED_HOSTS, cli, cli_process, league, write_bot
 
+pytestmark = pytest.mark.compares_play
+
 UNUSUAL_STRATEGY = 'reply(sum(message["view"]["dice"]) * 3 % len(message["legal"]))'
 REWRITTEN_STRATEGY = """
     total = 0

@@ -15,7 +15,7 @@ from bench.similar import disguises
 from bench.similar.classes import written_bots
 from tests.support import ROOT, cli, league, needs, write
 
-pytestmark = needs("javascript")
+pytestmark = [needs("javascript"), pytest.mark.compares_play]
 
 BOTS = {bot.name: bot for bot in written_bots("tuning")}
 TUTORIAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorials/tutorial.md").read_text(), re.DOTALL)[0]

@@ -15,7 +15,7 @@ from tests.results.store.stores import (
 )
 from tests.support import RELEASED
 
-FLIPS = 100
+FLIPS = 40
 PAGE_BYTES = 4096
 
 

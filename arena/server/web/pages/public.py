@@ -69,7 +69,7 @@ def replay(number: int) -> Response:
         raise RequestRefusedError("There is no such game, or it is not public yet.", HTTPStatus.NOT_FOUND)
     label = archive.names().game(game.id)
     choices = [choice for version in readable for choice in reviewed_choices(competition, version, label)]
-    logs = archive.stored.game_logs(game, readable)
+    logs = archive.stored.game_logs([game], readable)[game.id]
     page = archive.replay(game, archive.stored.events(game), edition.bot_pages, logs, choices)
     return Response(page, mimetype="text/html")
 
