@@ -7,7 +7,7 @@ from arena.common.errors import ArenaError, BotError, GameError, HostError, Inpu
 # Every Python bot imports this package on its way to the SDK, so the engine loads only when one of its names is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from arena.classroom.grades import Gradebook, grade
+    from arena.classroom.api import Gradebook, grade
     from arena.classroom.run import run
     from arena.classroom.similarity.api import similar
     from arena.classroom.similarity.result import Similarity
@@ -70,7 +70,7 @@ _MODULE_OF_NAME = {
     "Comparison": "arena.workbench.compare.result",
     "ComparisonInterrupted": "arena.workbench.compare.result",
     "Explanation": "arena.workbench.explain.result",
-    "Gradebook": "arena.classroom.grades",
+    "Gradebook": "arena.classroom.api",
     "ModelCheck": "arena.workbench.model_check",
     "Progress": "arena.common.progress",
     "Report": "arena.report.api",
@@ -85,7 +85,7 @@ _MODULE_OF_NAME = {
     "check_model": "arena.workbench.model_check",
     "compare": "arena.workbench.compare.api",
     "explain": "arena.workbench.explain.api",
-    "grade": "arena.classroom.grades",
+    "grade": "arena.classroom.api",
     "load": "arena.results.api",
     "play": "arena.referee.in_process",
     "retire": "arena.workbench.ladder.api",

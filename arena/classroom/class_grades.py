@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.classroom import questions
-from arena.classroom.assessment import GradeCalculator
 from arena.classroom.grade import Grade
+from arena.classroom.grade_calculator import GradeCalculator
 from arena.classroom.gradebook_export import GradebookExport
 from arena.classroom.history import GradingHistory
 from arena.classroom.previous_grades import read_previous_grades
@@ -111,7 +111,7 @@ def with_league_question(stored: ClassGrades, changed: ClassGrades, league_file:
         [changed.grader.terms.digest],
         f"With --league {league_file}, they would get another grade or other questions.",
         "Grade with the file and its roster as they are now.",
-        "To keep the terms of the last run, undo the change.",
+        "To keep the grading of the last run, undo the change.",
     )
     if question.id in stored.answered:
         return changed

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from arena.classroom.marks import MarkCalculator, Marks
 from arena.common.errors import InputError
-from arena.common.progress import Progress, ProgressListener
+from arena.common.progress import ProgressListener
 from arena.league.bots.spec import Entry
 from arena.league.grading import Grading
 from arena.league.loader import load_league
@@ -44,13 +44,11 @@ def estimate_grade(
             "Ask your teacher for the newest handout."
         )
     grading = replace(league.grading, rank_bonus=(), earlier_results=())
-    setup = league.setup.with_restrictions(sandbox)
+    setup = league.setup.keeping_only(sandbox)
     entrants = _entrants(replace(league, setup=setup, format=GAUNTLET, grading=grading, roster=None), bot)
     with TemporaryDirectory(prefix="arena-estimate-") as folder:
         try:
-            play_league(
-                entrants, Path(folder), RunOptions(workers, trusted=True), _without_closing_notes(listener), deadline
-            )
+            play_league(entrants, Path(folder), RunOptions(workers, trusted=True, is_kept=False), listener, deadline)
         except InputError:
             _require_playing_bot(Path(folder), bot)
             raise
@@ -75,19 +73,6 @@ def _entrants(league: League, bot: str) -> Entrants:
     if entrants.bots[-1].language == "builtin":
         raise InputError("A built-in bot gets no grade. Name your own bot's folder or file.")
     return entrants
-
-
-def _without_closing_notes(listener: ProgressListener) -> ProgressListener:
-    """Drop the notes that follow the games. They tell a teacher how to go on with a league that is kept."""
-    has_played = False
-
-    def listen(progress: Progress) -> None:
-        nonlocal has_played
-        has_played = has_played or progress.stage == "playing"
-        if not (has_played and progress.stage == "note"):
-            listener(progress)
-
-    return listen
 
 
 def _require_playing_bot(folder: Path, path: str) -> None:

@@ -16,7 +16,7 @@ from arena.classroom.editable_files import write_private
 from arena.classroom.grade import Grade
 from arena.common.atomic import replacing_folder
 from arena.common.system.files import write_error
-from arena.common.text import format_list
+from arena.common.text import MAX_NAMES_SHOWN, format_list
 from arena.league.grading import Grading
 from arena.league.platforms import moodle
 from arena.report.aliases import Aliases
@@ -240,8 +240,8 @@ def _plan_zip(
             left_out += positions
     names = [grades[position].match.label for position in sorted(left_out) if grades[position].bot]
     problem = (
-        "The zip cannot take feedback to those who sent nothing themselves, or whose grade differs from their group's. "
-        f"Hand them theirs from the folder: {format_list(names, 20)}."
+        "The zip has no page for these students, because they sent nothing themselves, or their grade differs from "
+        f"their group's: {format_list(names, MAX_NAMES_SHOWN)}. Send them their pages from the folder."
     )
     return entries, [problem] if names else []
 

@@ -38,7 +38,9 @@ def with_given_grade(grade: Grade, grading: Grading, versions: Mapping[str, Stor
         [identity_of(student), bot.version, round(points, 4), round(marks.points, 4)],
         f"They were given {given.grade:g} on {given.date[:10]}. {_describe_new_evidence(given, grade, marks)}",
         f"Change it to {grade.value:g}.",
-        override_advice(student, f"grade: {value:g}", f"Until then {value:g} stands. To keep it permanently"),
+        override_advice(
+            student, f"grade: {value:g}", f"Until you answer, the grade stays {value:g}. To keep it permanently"
+        ),
     )
     asked = grade.with_question(question, answered)
     if asked.questions != (question,):
@@ -124,7 +126,7 @@ def _describe_new_evidence(given: GivenGrade, grade: Grade, marks: Marks) -> str
     if grade.bot and given.version != grade.bot.version:
         return "The same files have played again, under other settings of the league."
     if marks.identical_bots:
-        return f"Its games are now pooled with those of the identical {format_list(marks.identical_bots)}."
+        return f"Its games now count together with those of {format_list(marks.identical_bots)}, which is identical."
     if recorded and recorded.shares == marks.performance.shares:
         if recorded.shares_without_luck != marks.performance.shares_without_luck:
             return "The luck in its games has been measured differently since then."

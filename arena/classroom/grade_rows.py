@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.classroom.grade import BUILT_IN, FORFEITS, IDENTICAL, IMPRECISE, LATE, UNCHANGED_KIT, Grade
 from arena.classroom.marks import MarkCalculator, Marks
-from arena.common.text import format_count, format_list
+from arena.common.text import MAX_NAMES_SHOWN, format_count, format_list
 from arena.common.times import format_time
 from arena.league.grading import Grading
 from arena.league.roster.matching import MISSING, UNCLEAR
@@ -17,16 +17,15 @@ from arena.results.versions import entry_file
 
 Row = dict[str, Any]
 
-_MAX_NAMES_SHOWN = 20
 _MAX_STAFF_FORFEIT_SHARE = 0.01
 """The teacher is told if a staff bot in `beat` forfeits more than this share of its games."""
 _FLAG_MESSAGES = {
-    UNCHANGED_KIT: "Sent the starter kit with no code of their own, and graded on it: {}.",
-    BUILT_IN: "Their code calls on a player that comes with arena, and is graded as it plays: {}.",
-    IDENTICAL: "Sent a program identical to another's: {}. `arena similar` shows more.",
-    FORFEITS: "Forfeited many games: {}. `arena logs` says why.",
+    UNCHANGED_KIT: "These students sent the starter kit with no code of their own, and are graded on it: {}.",
+    BUILT_IN: "These students' code uses a player that comes with arena, which does not lower their grades: {}.",
+    IDENTICAL: "These students sent the same program as someone else: {}. `arena similar` shows more.",
+    FORFEITS: "These students' bots forfeited many games: {}. `arena logs` says why.",
     LATE: "Late: {}.",
-    EDITED: "Grades that were edited by hand, and are kept: {}. `overrides` in the league file would keep the reason.",
+    EDITED: "These grades were edited by hand, and are kept: {}. To record a reason, use `overrides` in the grading.",
 }
 
 
@@ -73,22 +72,22 @@ def describe_grades(grades: Sequence[Grade], rows: Sequence[Row], grading: Gradi
     grades = [grade for grade in grades if not grade.questions]
     notes = []
     if missing := [grade.match.label for grade in grades if grade.status == MISSING and not grade.is_set_by_teacher]:
-        notes.append(f"On the roster, with no submission: {format_list(missing, _MAX_NAMES_SHOWN)}.")
+        notes.append(f"These students on the roster have no submission: {format_list(missing, MAX_NAMES_SHOWN)}.")
     for flag, message in _FLAG_MESSAGES.items():
         flagged = [grade.match.label for grade in grades if flag in grade.flags]
         if flagged:
-            notes.append(message.format(format_list(flagged, _MAX_NAMES_SHOWN)))
+            notes.append(message.format(format_list(flagged, MAX_NAMES_SHOWN)))
     within_luck_count = sum(row["within_luck"] not in (None, "", IMPRECISE) for row in rows)
     if within_luck_count:
         notes.append(
-            f"Within luck of a threshold: {within_luck_count} of {len(rows)}. Raise games_per_bot to settle more, or "
-            "give partial credit with `from`, `to` and `within`."
+            f"Luck could have decided a threshold for {within_luck_count} of {len(rows)}. To avoid that, give partial "
+            "credit with `from`, `to` and `within`."
         )
     out_of_range = [grade.match.label for grade in grades if _is_out_of_range(grade, grading.max_points)]
     if out_of_range:
         notes.append(
-            f"An override or an edit takes their grades outside 0 to {grading.max_points:g}, "
-            f"which a gradebook may refuse: {format_list(out_of_range, _MAX_NAMES_SHOWN)}."
+            f"An override or an edit puts these students' grades outside 0 to {grading.max_points:g}, which a "
+            f"gradebook may refuse: {format_list(out_of_range, MAX_NAMES_SHOWN)}."
         )
     return notes
 
@@ -101,8 +100,8 @@ def describe_games(mark_calculator: MarkCalculator, grading: Grading) -> list[st
         games = mark_calculator.games[staff_bot]
         if forfeits > _MAX_STAFF_FORFEIT_SHARE * games:
             notes.append(
-                f"The staff bot {staff_bot} forfeited {forfeits:,} of {format_count(games, 'game')}, "
-                "which gives points away. `arena logs` says why."
+                f"The staff bot {staff_bot} forfeited {forfeits:,} of {format_count(games, 'game')}, so its opponents "
+                "got points too easily. `arena logs` says why."
             )
     gives_partial_credit = any(benchmark.start is not None for benchmark in grading.beat.values())
     standings = mark_calculator.standings

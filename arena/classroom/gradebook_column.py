@@ -123,8 +123,8 @@ def _guess_column(
         if is_free(column):
             return column
         raise InputError(
-            f"Which column of {path} is for these grades? '{titles[column]}' already holds values or formulas, which "
-            f"arena does not overwrite unless you say --column '{names[column]}'. Or add an empty column called "
+            f"Which column of {path} is for these grades? '{titles[column]}' already holds values or formulas. To "
+            f"overwrite them, add --column '{names[column]}'. To keep them, add an empty column called "
             f"'{one_line(hints[0])}'."
         )
     example = names[next(filter(is_free, candidates), candidates[0])]

@@ -13,13 +13,11 @@ from arena.classroom.history import GradingHistory, StudentFinder
 from arena.classroom.questions import Question, identity_of, make_question, override_advice
 from arena.common.document.nodes import parse_decimal
 from arena.common.errors import InputError
-from arena.common.text import format_count, format_list
+from arena.common.text import MAX_NAMES_SHOWN, format_count, format_list
 from arena.league.roster.matching import MISSING, StudentMatch
 from arena.league.roster.reader import RosterTable
 from arena.league.roster.student import Roster
 from arena.results.store.grade_history import GivenGrade, HistoryEntry
-
-_MAX_NAMES_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -122,15 +120,18 @@ class GradebookExport:
                         replaced.append(f"{grade.match.label} (from {old_text} to {cell:g})")
         not_in_export = [grade.match.student.full_label for row, grade in enumerate(grades) if row not in self._lines]
         groups = (
-            (f"In {name} but not surely on the roster, so their cells are as they were", not_on_roster),
-            (f"On the roster but not surely in {name}, so their grades are not in it", not_in_export),
-            ("The gradebook exempts them, so their cells are as they were", exempt),
-            ("Moodle has locked their grades and would skip new ones, so their cells are as they were", locked),
-            ("What you typed for them is not a number, so their cells are as they were", not_numbers),
-            ("Grades that the gradebook had, and that are replaced", replaced),
+            (
+                f"These students are in {name}, but may not be on the roster, so their cells were not changed",
+                not_on_roster,
+            ),
+            (f"These students were not found in {name}, so their grades are not in it", not_in_export),
+            ("The gradebook exempts these students, so their cells were not changed", exempt),
+            ("Moodle has locked these students' grades, so their cells were not changed", locked),
+            ("What you typed for these students is not a number, so their cells were not changed", not_numbers),
+            ("These grades in the gradebook are replaced", replaced),
         )
         notes = [f"{name}: {note}" for note in table.notes]
-        notes += [f"{title}: {format_list(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]
+        notes += [f"{title}: {format_list(names, MAX_NAMES_SHOWN)}." for title, names in groups if names]
         if column.is_new:
             empty_cells = {(line.line, column.index): "" for line in table.layout.body}
             changes = empty_cells | changes | {(table.layout.header.line, column.index): column.title}

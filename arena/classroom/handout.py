@@ -89,7 +89,7 @@ def _renew_readme(readme: Path, league: League) -> bytes:
         old_text = decode_text(readme.read_bytes()).replace("\r\n", "\n") if readme.is_file() else ""
     except OSError as error:
         raise InputError(
-            f"Cannot read {readme}: {error.strerror}. Its text would be lost, so it is left alone."
+            f"Cannot read {readme}: {error.strerror}. It was not changed, so that its text is not lost."
         ) from None
     old_part = _GENERATED_PART.search(old_text)
     before, after = (old_text[: old_part.start()], old_text[old_part.end() :]) if old_part else ("", "\n")

@@ -10,7 +10,7 @@ from arena.classroom.grade import Grade
 from arena.classroom.grade_rows import Row
 from arena.classroom.history import GradingHistory, StudentFinder
 from arena.common.document.nodes import parse_decimal
-from arena.common.text import format_list
+from arena.common.text import MAX_NAMES_SHOWN, format_list
 from arena.results.store.grade_history import TypedGrade
 from arena.results.store.grades_file import GradesFileRow, format_grade, read_grades_file, with_known_version
 from arena.results.store.records import StoredBot
@@ -81,7 +81,10 @@ class PreviousGrades:
         ]
         if not lost_edits:
             return []
-        return [f"Edited by hand in {self.path}, but no longer in the class: {format_list(lost_edits, 20)}."]
+        return [
+            f"These students' grades were edited by hand in {self.path}, but they are no longer in the class: "
+            f"{format_list(lost_edits, MAX_NAMES_SHOWN)}."
+        ]
 
 
 def read_previous_grades(path: Path, finder: StudentFinder) -> PreviousGrades:

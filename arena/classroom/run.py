@@ -33,7 +33,7 @@ def run(
     deadline = RunDeadline.after(parse_duration(duration))
     entrants, folder = load_entrants(league, out, fresh, update)
     if watch and entrants.league.format != LADDER:
-        raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
+        raise InputError("--watch works only on a ladder. Leave it out.")
     options = RunOptions(workers, cluster, fresh=fresh, update=update, watch=watch)
     results = play_league(entrants, folder, options, listener, deadline)
     if entrants.league.grading:

@@ -113,7 +113,9 @@ class MissingWorkFinder:
         ):
             signs.append(f"A classmate who also has {student.unread_group} sent a bot, and they may be a team.")
         if candidates := self._matching.unresolved_submissions:
-            signs.append(f"These submissions are not settled, and one may be theirs: {format_list(candidates)}.")
+            signs.append(
+                f"These submissions match nobody for certain, and one may be theirs: {format_list(candidates)}."
+            )
         return [sign for sign in signs if sign]
 
 
@@ -136,7 +138,10 @@ def ask_about_zero(grade: Grade, forfeit_log: ForfeitLog) -> Question:
             kind = questions.HOST
         evidence = suspicion or f"It forfeited every game. {summarise_failure(forfeit_log.first_fault(bot.version))}"
     elif marks and marks.points > 0 and grade.penalty and grade.lateness:
-        cause, evidence = "late", f"{grade.lateness.describe()} The penalty takes its {marks.points:g} points."
+        cause, evidence = (
+            "late",
+            (f"{grade.lateness.describe()} The late penalty removes all its {marks.points:g} points."),
+        )
     else:
         cause, evidence = "no points", "It played, but earned no points."
     otherwise = override_advice(grade.match.student)

@@ -103,11 +103,11 @@ def require_gradable(store: StoreReader, grading: Grading | None) -> Grading:
             raise InputError(
                 f"Points are given for beating '{staff_bot}', but no such bot played. Fix it or the grading."
             )
-    _require_more_than_a_token(store, grading)
+    _require_enough_games_against_staff(store, grading)
     return grading
 
 
-def _require_more_than_a_token(store: StoreReader, grading: Grading) -> None:
+def _require_enough_games_against_staff(store: StoreReader, grading: Grading) -> None:
     """Raise InputError if this grading needs games that the league left out, because they earned no points then."""
     settings = store.settings
     staff = {bot.name: bot.version for bot in store.playing() if bot.staff and settings.format == GAUNTLET}

@@ -13,7 +13,9 @@ from arena.common.text import quote
 PATH = click.Path(path_type=Path)
 
 results_folder = click.argument("folder", metavar="DIR", type=PATH)
-workers = click.option("--workers", type=int, metavar="N", help="Tables played at once.  [default: one a core]")
+workers = click.option(
+    "--workers", type=int, metavar="N", help="How many tables to play at once.  [default: one for each core]"
+)
 seed = click.option("--seed", type=int, metavar="N", help="Play the same games again.")
 league = click.option("--league", type=PATH, metavar="FILE", help="Use this league's game, rules, limits and sandbox.")
 game = click.option("--game", metavar="NAME", help="Another game: an installed one, a Python file, or openspiel:NAME.")
@@ -31,7 +33,9 @@ seats = click.option(
 )
 move = click.option("--move", metavar="TIME", help="The time for a move, such as 50ms.  [default: the league's, or 1s]")
 cluster = click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run the bots unconfined. Only for bots that you trust.")
+no_sandbox = click.option(
+    "--no-sandbox", is_flag=True, help="Run the bots without the sandbox. Use it only for bots that you trust."
+)
 no_time_limit = click.option("--no-time-limit", is_flag=True, help="Wait for bots for ever, as a debugger needs.")
 
 

@@ -1,7 +1,6 @@
 """Print text, tables and JSON. Whatever is printed here is shown as plain text, never as markup or escape codes."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -11,7 +10,6 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from arena.common.system.programs import quote_for_shell
 from arena.common.text import printable
 
 _UNLIMITED_WIDTH = 10_000
@@ -72,11 +70,6 @@ def show_table(
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
-
-
-def shell_quote(text: str | os.PathLike[str]) -> str:
-    """Return a path or a name as it would have to be typed in this system's shell."""
-    return quote_for_shell(text)
 
 
 def format_time_span(seconds: float) -> str:

@@ -69,5 +69,5 @@ def wrap_unexpected_error(error: Exception) -> ArenaError:
     if isinstance(error, OSError):
         return HostError(f"This host failed: {error}. Check its disk space and permissions, and run again.")
     return EngineError(
-        f"arena itself failed with {describe_exception(error)}. No bot is to blame. ARENA_DEBUG=1 shows more."
+        f"arena itself failed with {describe_exception(error)}. No bot caused this. ARENA_DEBUG=1 shows more."
     )

@@ -9,6 +9,8 @@ from difflib import get_close_matches
 from typing import IO, Any
 
 # This matches control characters (except tab and newline), line separators, direction overrides and lone surrogates.
+MAX_NAMES_SHOWN = 20
+"""A message that lists students names at most this many."""
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

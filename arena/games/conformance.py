@@ -19,7 +19,6 @@ from arena.games.forecasts import checked_forecasts
 from arena.games.interface import Game, LuckModel, State
 from arena.games.registry import GameSpec, find_game
 
-_MAX_PLAYERS = 8
 _HASH_SEEDS = ("1", "2")
 _UNREPEATABLE = "the same seed and actions gave another game"
 
@@ -102,7 +101,9 @@ def _check_luck(game: Game, players: int) -> list[str]:
     if model.obstacle:
         return [f"Its luck model does not suit these rules: {model.obstacle}."]
     _audit_luck(game, model, players)
-    return [f"Its luck model repeats itself, takes unfinished games, and averaged 0 over {LUCK_GAMES} games."]
+    return [
+        f"Its luck model gives the same answer twice, accepts unfinished games, and averaged 0 over {LUCK_GAMES} games."
+    ]
 
 
 def _load_from_wire(spec: GameSpec) -> Game:
@@ -114,8 +115,8 @@ def _load_from_wire(spec: GameSpec) -> Game:
         raise ConformanceError(f"it must accept game.rules back, but says: {str(error).rstrip('.')}") from None
     require(to_json(game.rules) == wire, "game.rules changes when it is given back to the game")
     require(
-        2 <= game.min_players <= game.max_players <= _MAX_PLAYERS,
-        f"it seats {game.min_players} to {game.max_players} players. Tables seat 2 to {_MAX_PLAYERS}",
+        2 <= game.min_players <= game.max_players <= Game.max_players,
+        f"it seats {game.min_players} to {game.max_players} players. Tables seat 2 to {Game.max_players}",
     )
     return game
 

@@ -165,7 +165,7 @@ def _describe_event(event: Json, names: Sequence[str]) -> str:
             return f"  {names[event['player']]} challenges"
         case "reveal":
             shown = f"{_format_cups(event['dice'], names)}. That makes {event['found']} x {event['face']}"
-            return f"  The cups are lifted: {shown}, and {names[event['loser']]} loses a die"
+            return f"  The dice are shown: {shown}, and {names[event['loser']]} loses a die"
         case "out":
             return f"  {names[event['player']]} is out"
     return f"\n{names[event['places'].index(1)]} wins"

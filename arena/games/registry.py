@@ -108,8 +108,8 @@ def blaming_game(name: str) -> Iterator[None]:
 
 def game_failure(name: str, error: Exception) -> GameError:
     return GameError(
-        f"The game '{name}' failed with {describe_exception(error)}. No bot is to blame. "
-        "`arena check-game` helps its author to find the cause."
+        f"The game '{name}' failed with {describe_exception(error)}. No bot caused this. `arena check-game` helps its "
+        "author to find the cause."
     )
 
 

@@ -64,7 +64,7 @@ def read_grading(node: Node, folder: Path) -> Grading:
     if "within" in fields:
         _check_precision(grading, fields["within"])
     elif "max_games" in fields:
-        raise fields["max_games"].error("`max_games` caps the games that `within` adds. Add `within`, or remove it.")
+        raise fields["max_games"].error("`max_games` limits the games that `within` adds. Add `within`, or remove it.")
     needs_deadline = fields.get("late") or next(iter(extensions.values()), None)
     if grading.deadline is None and needs_deadline:
         raise needs_deadline.error(
@@ -147,7 +147,7 @@ def _read_rank_bonus(node: Node) -> tuple[tuple[int, int, float], ...]:
         ranks = units.parse_range(key)
         if ranks is None or ranks[0] < 1 or any(first <= ranks[-1] and ranks[0] <= last for first, last, _ in bands):
             raise value.error(
-                f"'{one_line(key)}' is no rank, or overlaps another. Write, for example, {{1: 3, 2-5: 1}}."
+                f"'{one_line(key)}' is not a rank, or overlaps another. Write, for example, {{1: 3, 2-5: 1}}."
             )
         bands.append((ranks[0], ranks[-1], units.read_points(value)))
     return tuple(sorted(bands))
@@ -174,11 +174,14 @@ def _check_precision(grading: Grading, node: Node) -> None:
     if all_or_nothing or not grading.beat:
         name = all_or_nothing[0] if all_or_nothing else "random"
         raise node.error(
-            "`within` needs `from` and `to` for every bot in `beat`: no number of games settles a share that lies on "
-            f"a threshold. Write, for example, `{one_line(name)}: {{points: 12, from: 30%, to: 65%}}`."
+            "`within` needs `from` and `to` for every bot in `beat`: no number of games can decide a share that is "
+            f"exactly on a threshold. Write, for example, `{one_line(name)}: {{points: 12, from: 30%, to: 65%}}`."
         )
     if grading.rank_bonus:
-        raise node.error("`within` cannot go with `rank_bonus`: no number of games ranks two equal bots. Remove one.")
+        raise node.error(
+            "`within` cannot be used with `rank_bonus`, because no number of games can rank two equal bots. Remove "
+            "one of them."
+        )
 
 
 def _read_deadline(node: Node, late: Node | None) -> Deadline:

@@ -105,7 +105,7 @@ def _read_league(root: Node, path: Path | None) -> League:
     readers: dict[str, Any] = {
         "seats": lambda node: units.read_table_sizes(node, loaded_game.min_players, loaded_game.max_players),
         "games_per_bot": lambda node: node.integer(1, MAX_GAMES_PER_BOT),
-        "seed": lambda node: node.integer(-(2**256), 2**256),
+        "seed": units.read_seed,
         "limits": _read_limits,
         "sandbox": lambda node: node.choice(_AUTO_OR_OFF) == "auto",
         "allow_read": lambda node: tuple(
@@ -191,7 +191,8 @@ def _check_ladder_keys(fields: dict[str, Node], rank_by: str) -> None:
     for key in ("grading", "roster"):
         if key in fields:
             raise fields[key].error(
-                f"A ladder is feedback, and takes no `{key}`. Grades come from a round robin or a gauntlet."
+                f"A ladder gives no grades, so it cannot have `{key}`. Remove it. Grades come from a round robin or a "
+                "gauntlet."
             )
 
 

@@ -28,7 +28,7 @@ class Setup:
     private: tuple[Path, ...] = ()
     """These are the league's own files, which no bot may see."""
 
-    def with_restrictions(self, sandbox: bool = True, time_limit: bool = True) -> "Setup":
+    def keeping_only(self, sandbox: bool = True, time_limit: bool = True) -> "Setup":
         """Return a copy without the sandbox if `sandbox` is false, and without time limits if `time_limit` is false."""
         unlimited = replace(self.limits, move_ms=NO_TIME_LIMIT_MS, startup_ms=NO_TIME_LIMIT_MS)
         return replace(self, limits=self.limits if time_limit else unlimited, sandbox=self.sandbox and sandbox)

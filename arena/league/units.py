@@ -32,6 +32,10 @@ MAX_TIME_LIMIT_MS = 24 * 3_600_000
 MEMORY_MB_RANGE = range(16, 256 * 1024 + 1)
 
 
+def read_seed(node: Node) -> int:
+    return node.integer(-(2**256), 2**256)
+
+
 def read_milliseconds(node: Node, minimum: int = 1) -> int:
     fix = f"Write a time with its unit, from {minimum}ms to 1440min, such as 500ms or 1.5s."
     value = 0 if node.text(fix) == "0" else round(_read_quantity(node, _MS_PER_SHORT_UNIT, fix))

@@ -66,7 +66,7 @@ def local_server(
         with closing(table), LocalServer(table, PracticePages(game.title or game.name, game), port) as server:
             saved = table.saved_game()
             if saved and not saved.ending:
-                listener(progress_note("Your unfinished game goes on. The page has a button for a new one."))
+                listener(progress_note("Your unfinished game continues. The page has a button for a new one."))
             elif saved is None or seed is not None:
                 file.unlink(missing_ok=True)  # The same seed starts with the same deal again.
                 table.start([Player(bot=key) for key in keys], saved.lessons if saved else [])

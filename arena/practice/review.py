@@ -56,7 +56,9 @@ def _compare_choices(setup: Setup, saved: SavedGame, player: int, weights: bytes
     recorded = RecordedGame(saved.seeds.deal, player, len(saved.players), events, choices, first_forfeit, saved.seeds)
     conditions = conditions_for(setup, saved.seeds.secret, sandbox=False)  # Only a built-in bot plays, in-process.
     candidates = _CANDIDATES if recorded.players <= _MAX_QUICK_SEATS else _CANDIDATES // 2
-    [review] = ReviewGames([recorded], conditions, weights, (), candidates, _SAMPLES_PER_CANDIDATE).run()
+    [review] = ReviewGames(
+        [recorded], conditions, weights, candidates_per_game=candidates, samples_per_candidate=_SAMPLES_PER_CANDIDATE
+    ).run()
     return review
 
 

@@ -116,9 +116,8 @@ class Channel:
         self.ask(message, time_limit, wait=False)
         output.start_turn()
         while (elapsed := self._now() - self._started) < time_limit.limit:
-            transport.yield_cpu(
-                min(elapsed, time_limit.quick_turn)
-            )  # The waits start short, because most bots are done at once.
+            # The waits start short, because most bots are done at once.
+            transport.yield_cpu(min(elapsed, time_limit.quick_turn))
             self._receive(0.0)
             usage = transport.inspect()
             if not (usage.awake or usage.has_output or transport.unsent):
@@ -159,9 +158,8 @@ class Channel:
     def _running_stopwatch(self) -> Stopwatch:
         """Return this turn's stopwatch. It is created only when it is needed, because most turns are quick."""
         if self._stopwatch is None:
-            cpu_before = (
-                self._last_cpu_seconds + self._since_cpu_read
-            )  # This is an upper bound, because the bot has one core.
+            # This is an upper bound, because the bot has one core.
+            cpu_before = self._last_cpu_seconds + self._since_cpu_read
             self._stopwatch = Stopwatch(
                 self._clock, self.transport, self._time_limit, self._started, cpu_before, self._bank
             )

@@ -11,9 +11,11 @@ from arena.referee.faults import BotFault, FaultKind
 from arena.referee.output import MAX_STDOUT_BYTES, OutputLimitExceeded
 from arena.referee.replies import explain_non_reply
 from arena.sandbox.clock import TimeUp
-from arena.sandbox.output import without_host_paths, without_runtime_frames
+from arena.sandbox.traces import without_host_paths, without_runtime_frames
 from arena.sandbox.transport import LESS_MEMORY_ADVICE, OverAllowanceError, RunEnvironment, fatal_signal
 
+AT_STARTUP = "At start-up"
+"""Stored faults are searched for these words, so they must not change."""
 _MAX_STDERR_LINES = 12
 _OUT_OF_MEMORY = re.compile(
     r"MemoryError|out of memory|bad_alloc|allocation of \d+ bytes failed|allocation failed|Cannot allocate memory"
@@ -23,15 +25,25 @@ _SANITIZER_FAILED = re.compile(
     r"|Sanitizer: (unexpected memory mapping|failed to (intercept|allocate))|Shadow memory range"
 )
 _SANITIZER_ADVICE = (
-    "AddressSanitizer and its kin cannot run in the sandbox. Build without -fsanitize to play, or debug with "
-    "--no-sandbox."
+    "Sanitizers such as AddressSanitizer cannot run in the sandbox. Build without -fsanitize, or add --no-sandbox to "
+    "debug."
 )
 _OTHER_GAME = re.compile(r"This bot plays (.{1,100}), but it was asked to play (.{1,100})\.")
 """A starter kit says this when it is given another game."""
-FLUSH_ADVICE = "Flush stdout after each reply: fflush(stdout) in C, std::endl in C++, flush() in Java, Rust and Go."
-_BANK_ADVICE = (
-    "If only a rare turn is slow, as in a JVM's warm-up or at a garbage collection, warm up before answering hello, "
-    "or give the league a time bank, such as `bank: 500ms` under `limits`."
+_FLUSH_CALLS = {
+    "c": "fflush(stdout)",
+    "cpp": "std::endl",
+    "csharp": "Console.Out.Flush()",
+    "go": "your writer's Flush()",
+    "java": "System.out.flush()",
+    "kotlin": "System.out.flush()",
+    "rust": "stdout().flush()",
+}
+_UNBUFFERED_LANGUAGES = ("python", "javascript", "builtin")
+_LANGUAGES_THAT_WARM_UP = ("java", "kotlin", "csharp")
+_WARM_UP_ADVICE = (
+    "If only its first turns are slow, run your code once before you answer hello. If you run the league yourself, you "
+    "can instead write `bank: 500ms` under `limits`."
 )
 # The numbers and names are those of Linux, so that a crash reads the same on every system.
 _SIGNALS = {
@@ -57,14 +69,15 @@ _SANDBOX_HINTS = {
 _MISSING_LIBRARY = re.compile(
     r"The (module|header) `[^`]{1,200}` is (neither in the bot nor on this host|missing)|No module named '[\w.]{1,100}'"
 )
+"""Grading searches stored faults for these words, so the hints that hold them must keep them."""
 _MISSING_CODE_HINTS = {
     r"ModuleNotFoundError: No module named '([\w.]{1,100})'": (
-        r"The module `\1` is neither in the bot nor on this host. Put it in the bot's folder. If it is a package, the "
-        "league can list it under `packages`, or say `dependencies: fetch` to honour the bot's requirements.txt."
+        r"The module `\1` is neither in the bot nor on this host. Copy it into the bot's folder. If you run the "
+        "league yourself, the league file can instead list it under `packages`."
     ),
     r"Cannot find (?:module|package) '([^'\n]{1,200})'": (
-        r"The module `\1` is missing. Put it in the bot's folder. If it is a package, include node_modules, or have "
-        "the league say `dependencies: fetch` to honour the bot's package.json."
+        r"The module `\1` is missing. Send it with the bot, in node_modules if it is a package. If you run the league "
+        "yourself, you can instead write `dependencies: fetch` in its file."
     ),
     r"(?:NoClassDefFoundError|ClassNotFoundException): ([\w./$]{1,200})": (
         r"The class `\1` is missing. Send its source or its .jar file with the bot."
@@ -101,7 +114,7 @@ def diagnose(failure: ExchangeFailure, when: str = "") -> BotFault:
     """
     cause = failure.cause
     if not when:
-        when = f"On turn {failure.turn}" if failure.turn else "At start-up"
+        when = f"On turn {failure.turn}" if failure.turn else AT_STARTUP
     stderr = _end_of_stderr(failure)
     kind: FaultKind
     if isinstance(cause, OverAllowanceError):
@@ -134,8 +147,8 @@ def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[
     """Return the kind and the description of the fault of a bot that exited."""
     if not failure.turn and (games := _OTHER_GAME.search(stderr)):
         return "startup", (
-            f"it said that it is a bot for {games[1]}, but the game here is {games[2]}. Name its game with --game or "
-            "--league, or start from this game's kit with `arena new DIR --league FILE`."
+            f"it said that it is a bot for {games[1]}, but the game here is {games[2]}. If the bot is right, name its "
+            "game with --game or --league. Otherwise start again with `arena new DIR --league FILE`."
         )
     if failure.environment.confined and _SANITIZER_FAILED.search(printable(failure.stderr)):
         return _crash_kind(failure), f"its sanitizer failed. {_SANITIZER_ADVICE}"
@@ -151,11 +164,10 @@ def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[
         text = "it could not load a DLL. Put that beside the program, or link with -static."
     elif status:
         text = f"it exited with status {status}."
+    elif failure.environment.language == "python":
+        text = "it exited without answering. End the file with run(choose), or keep reading lines until the input ends."
     else:
-        text = (
-            "it exited without answering. A bot keeps reading lines until its input ends; "
-            "with the Python SDK, end the file with run(choose)."
-        )
+        text = "it exited without answering. Keep reading lines until the input ends."
     hints_by_pattern = _HINTS | (_SANDBOX_HINTS if failure.environment.confined else {})
     # Node prints the name of a missing module above a long trace, so those hints are looked for in all of stderr.
     whole_stderr = without_host_paths(printable(failure.stderr), failure.environment)
@@ -184,14 +196,24 @@ def _describe_timeout(failure: ExchangeFailure) -> str:
     if failure.unread_input:
         return "it had stopped reading its input. Read every line from stdin, and never close it."
     explanation = _explain_last_line(failure)
+    flush = flush_advice(failure.environment)
     if not failure.turn:
-        advice = explanation or [f'Answer the hello line with {{"ready":true}}. {FLUSH_ADVICE}']
+        advice = explanation or ['Answer the hello line with {"ready":true}.', *flush]
         return " ".join([f"it gave no reply within {format_duration(limits.startup_ms)}.", *advice])
     no_reply = f"it gave no reply within {format_duration(limits.move_ms)}"
-    advice = explanation or [f"Think for less than time_ms, and answer every turn. {FLUSH_ADVICE}"]
+    advice = explanation or ["Think for less than time_ms, and answer every turn.", *flush]
     if limits.bank_ms:  # The message does not say how much was left, because that varies between runs.
         return " ".join([f"{no_reply} and what was left of its {format_duration(limits.bank_ms)} bank.", *advice])
-    return " ".join([f"{no_reply}.", *advice, _BANK_ADVICE])
+    warm_up = [_WARM_UP_ADVICE] if failure.environment.language in _LANGUAGES_THAT_WARM_UP else []
+    return " ".join([f"{no_reply}.", *advice, *warm_up])
+
+
+def flush_advice(environment: RunEnvironment) -> list[str]:
+    """Return a sentence that says how this bot's language flushes stdout, or none if it does not need to."""
+    if environment.language in _UNBUFFERED_LANGUAGES:
+        return []
+    call = _FLUSH_CALLS.get(environment.language)
+    return [f"Flush stdout after each reply, with {call}." if call else "Flush stdout after each reply."]
 
 
 def _explain_last_line(failure: ExchangeFailure) -> list[str]:

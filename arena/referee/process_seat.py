@@ -14,7 +14,8 @@ from arena.referee.timing import GameTimer, Timing
 from arena.sandbox import host
 from arena.sandbox.clock import SYSTEM_CLOCK, Clock
 from arena.sandbox.command import CannotExecuteError, Command
-from arena.sandbox.output import Log, LogPart, join_log, without_host_paths
+from arena.sandbox.output import Log, LogPart, join_log
+from arena.sandbox.traces import without_host_paths
 from arena.sandbox.transport import RunEnvironment, Transport
 
 FAULTS_TO_ABANDON = 3

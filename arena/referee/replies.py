@@ -121,14 +121,14 @@ def explain_non_reply(line: bytes, has_newline: bool, example: str) -> str:
     elif reply is not None:
         reason = "it answers an earlier turn" if "action" in reply and "action" in example else "it is the wrong answer"
     elif json_start > 0 and parse_reply(text[json_start:]) is not None:
-        reason = "other text stands before the JSON. End each debug print with a newline, or send it to stderr"
+        reason = "there is other text before the JSON. End each debug print with a newline, or send it to stderr"
     elif text.startswith(b"{'"):
         reason = "it is a Python dict, not JSON, which needs double quotes. Print json.dumps(reply)"
     elif _is_json(text):
         reason = 'it is not an object with "ready" or "action"'
     else:
         reason = "it is not valid JSON"
-    return f"The last line it printed, {quote(text)}, was no reply: {reason}. A reply looks like {example}."
+    return f"The last line it printed, {quote(text)}, is not a reply: {reason}. A reply looks like {example}."
 
 
 def _canonical_json(action: Json) -> bytes | None:

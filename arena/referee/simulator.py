@@ -7,7 +7,7 @@ from arena.common.limits import Limits, format_duration
 from arena.common.text import quote
 from arena.common.types import Json
 from arena.referee.channel import ProcessExited
-from arena.referee.diagnosis import FLUSH_ADVICE, ExchangeFailure, append_stderr, diagnose
+from arena.referee.diagnosis import ExchangeFailure, append_stderr, diagnose, flush_advice
 from arena.referee.faults import BotFault, FaultKind
 from arena.referee.process import EXCHANGE_ERRORS, BotProcess
 from arena.referee.replies import parse_object
@@ -79,7 +79,7 @@ def _diagnose_no_reply(failure: ExchangeFailure, allowed_ms: int, input_ended: b
     if timed_out:
         kind = "timeout"
         problem = f"it gave no reply within {format_duration(allowed_ms)}."
-        advice = f"Look for an endless loop. {FLUSH_ADVICE}"
+        advice = " ".join(["Look for an endless loop.", *flush_advice(failure.environment)])
     else:
         kind = "crash"
         problem = "it exited without a reply."
@@ -104,7 +104,7 @@ def _mistake_in_last_line(failure: ExchangeFailure) -> str:
         reason = 'it has neither "id" nor "legal"'
     else:
         reason = "it is not one JSON object, with double quotes, on a line of its own"
-    return f"The last line it printed, {quote(line)}, was no reply: {reason}."
+    return f"The last line it printed, {quote(line)}, is not a reply: {reason}."
 
 
 def _example_reply(message_id: int) -> str:

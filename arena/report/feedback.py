@@ -1,12 +1,11 @@
 """Write each bot's private feedback, in a folder that is separate from the public site."""
 
-import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from arena.common.atomic import replacing_folder
 from arena.common.system.files import is_windows_device_name
-from arena.common.text import format_count, normalised_words, printable, safe_csv_cell
+from arena.common.text import csv_bytes, format_count, normalised_words, printable
 from arena.league.bots.description import describe_program
 from arena.report.aliases import Aliases
 from arena.report.logbook import Forfeits, describe_exclusion, forfeits_by_version, logbook
@@ -45,12 +44,13 @@ def write_feedback(store: StoreReader, anonymous: bool, tell: Callable[[str], ob
             ]
             text = printable("\n\n".join(filter(None, paragraphs)))
             (draft / files[bot.name]).write_text(text + "\n", encoding="utf-8")
-        alias_rows = [(aliases.name(name), name, file) for name, file in files.items() if aliases.name(name) != name]
+        alias_rows = [
+            {"alias": aliases.name(name), "bot": name, "feedback": file}
+            for name, file in files.items()
+            if aliases.name(name) != name
+        ]
         if alias_rows or anonymous:
-            with (draft / ALIASES_FILE).open("w", encoding="utf-8-sig", newline="") as file:
-                csv.writer(file).writerows(
-                    map(safe_csv_cell, row) for row in [("alias", "bot", "feedback"), *alias_rows]
-                )
+            (draft / ALIASES_FILE).write_bytes(csv_bytes(alias_rows, ("alias", "bot", "feedback")))
     return store.folder / FEEDBACK_FOLDER
 
 

@@ -11,7 +11,7 @@ from arena.report.site.version_chart import progress_chart
 from arena.results.ratings.bands import MAX_BOTS_IN_GRID, Band, rank_bands, scores_against_bands
 from arena.results.ratings.head_to_head import CellTests, HeadToHeadTest
 from arena.results.ratings.outcomes import Block, Outcomes
-from arena.results.ratings.standings import Row, Standings, margin_of_error
+from arena.results.ratings.standings import Row, Standings, format_margin, margin_of_error
 from arena.results.store.records import LeagueSettings
 
 _PUBLIC_LEADERBOARD_KEYS = (
@@ -84,7 +84,8 @@ def _seat_result(block: Block, bot: int, seat: int) -> SeatResult | None:
 
 def _public_row(row: Row) -> Row:
     return {key: row[key] for key in _PUBLIC_LEADERBOARD_KEYS} | {
-        "margin": row["score_interval"] and margin_of_error(row)
+        "margin": row["score_interval"] and margin_of_error(row),
+        "margin_text": row["score_interval"] and format_margin(row),
     }
 
 

@@ -1,6 +1,7 @@
 """Copy what may be published of a league out of its store, field by field.
 
-This is the only boundary between a store and the public pages. Every public value is filled in here.
+`site/public.py` lists those values. This module fills them in, with `leaderboards.py`, `games.py` and
+`explanations.py`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -90,8 +90,8 @@ def explain_missing_source(bot: StoredBot) -> str:
         return f"{bot.name} is a built-in bot. Its source is part of arena."
     if bot.program is None:
         return (
-            f"The source of {bot.name} ({bot.version}) was not kept: release 1.0 kept none. It is taken in when "
-            "`arena run` finds the same files again."
+            f"The source of {bot.name} ({bot.version}) was not kept: release 1.0 kept none. `arena run` stores it "
+            "when it finds the same files again."
         )
     return f"The source of {bot.name} ({bot.version}) was not kept, because it could not be read. {bot.excluded}"
 
@@ -123,7 +123,7 @@ def _write_all_or_nothing(files: Tree, destination: Path) -> None:
     require_valid_path(destination)
     try:
         if os.path.lexists(destination) and not (destination.is_dir() and not any(destination.iterdir())):
-            raise InputError(f"{destination} is in the way, so nothing was written. Choose a new or empty folder.")
+            raise InputError(f"{destination} already exists, so nothing was written. Choose a new or empty folder.")
         destination.mkdir(parents=True, exist_ok=True)
         try:
             write_tree(files, destination)

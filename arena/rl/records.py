@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.games.bouffon.bots.heuristic import square_after_effect
+from arena.games.bouffon.board import square_after_effect
 from arena.games.bouffon.encoding import EFFECTS, FIRST_PLAY, PLAY_SHAPES
 from arena.games.bouffon.rules import MAX_PLAYERS, MAX_STAR, MAX_VALUES, Rules
 

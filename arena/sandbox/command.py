@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+MAX_SCRATCH_FILES = 20_000
 BOT_USER_NAME = "bot"
 """A confined bot sees this as its user name."""
 SCRATCH_PLACEHOLDER = "{arena-scratch}"
@@ -52,6 +53,8 @@ class Command(NamedTuple):
     """The command may also read these paths, which hold its runtime."""
     writes_folder: bool = False
     """Only a build may write in its folder, so this also tells a build from a bot."""
+    language: str = ""
+    """A bot's language decides which advice its faults give."""
 
     def with_scratch(self, path: str) -> "Command":
         """Return a copy in which the placeholder for the scratch folder is replaced by `path`."""

@@ -9,7 +9,7 @@ import struct
 from contextlib import suppress
 
 from arena.sandbox import libc
-from arena.sandbox.command import BOT_USER_NAME, Command
+from arena.sandbox.command import BOT_USER_NAME, MAX_SCRATCH_FILES, Command
 
 _NEW_MOUNTS, _NEW_IPC, _NEW_USERS, _NEW_PIDS = 0x20000, 0x8000000, 0x10000000, 0x20000000
 _MS_RDONLY, _MS_NOSUID, _MS_NODEV, _MS_BIND, _MS_PRIVATE = 1, 2, 4, 0x1000, 0x40000
@@ -18,7 +18,6 @@ _PR_GET_SECUREBITS, _PR_SET_SECUREBITS, _KEEP_CAPABILITIES_ACROSS_SETUID = 27, 2
 _NOBODY_UID = 65534
 _RESERVED_PIDS = 300
 _KERNEL_VERSION = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
-_MAX_SCRATCH_FILES = 20_000
 
 SHARED_MEMORY = "/dev/shm"
 CPU_INFO = "/proc/cpuinfo"
@@ -67,7 +66,7 @@ def mount_private_files(command: Command, scratch: str) -> list[str]:
     if command.writes_folder:
         _mount(command.folder, command.folder, None, _MS_BIND)
         _set_attributes(command.folder, off=_MS_RDONLY)
-    mount_options = f"size={command.allowance.scratch_mb}m,nr_inodes={_MAX_SCRATCH_FILES},mode=700"
+    mount_options = f"size={command.allowance.scratch_mb}m,nr_inodes={MAX_SCRATCH_FILES},mode=700"
     _mount("tmpfs", scratch, "tmpfs", _MS_NOSUID | _MS_NODEV, mount_options)
     _mount_private_proc()
     _mount_private_passwd(scratch)

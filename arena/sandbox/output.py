@@ -1,23 +1,13 @@
-"""Trim and clean up what a bot or a build printed, so that it can be stored."""
+"""Trim what a bot or a build printed, so that it can be stored."""
 
-import os
-import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
 from arena.common.text import printable
-from arena.sandbox.transport import RunEnvironment
 
 _KEPT_BYTES_PER_END = 8192
-_RUNTIME_FRAMES = re.compile(
-    r'^  File "arena/sdk/.*\n(?:    .*\n)*'  # Python shows the code of a frame on the lines below it.
-    r"|^[ \t]+at (?:.{0,300} \()?node:[\w/:]+\)?\n"
-    r"|^[ \t]+at (?:java\.base/|System\.).*\n",
-    re.MULTILINE,
-)
 
 NO_MOVE = 0
 
@@ -87,32 +77,3 @@ class Log:
             parts.append(LogPart(move, printable(data)))
         self._head, self._tail, self._size, self._part_starts = b"", b"", 0, []
         return parts
-
-
-def without_host_paths(text: str, environment: RunEnvironment) -> str:
-    """Return the text with this host's paths removed or shortened.
-
-    Those paths mean nothing to the bot's author, and they would make the exports of two hosts differ.
-    """
-    if environment.folder:
-        text = text.replace(os.path.join(environment.folder, ""), "")
-    if environment.scratch:
-        text = text.replace(environment.scratch, "$TMPDIR")
-    if os.sep != "/":
-        text = re.sub(r'File "[^"\n]{0,300}"', _to_unix_path, text)
-    return re.sub(r'File "/[^"\n]{0,300}/((?:arena|python3[.\d]*)/)', r'File "\1', text)
-
-
-def without_runtime_frames(text: str) -> str:
-    """Remove the frames of arena's SDK, and of Node, Java and .NET, from the stack traces in a text.
-
-    They would push the author's own frames, or the error itself, out of a short excerpt. The text must have no host
-    paths.
-    """
-    return _RUNTIME_FRAMES.sub("", text + "\n").removesuffix("\n")
-
-
-def _to_unix_path(match: re.Match[str]) -> str:
-    """Rewrite a `File "..."` of a Python traceback on Windows as it would appear on Unix."""
-    library = f"/python{sys.version_info.major}.{sys.version_info.minor}/"
-    return re.sub(r'"[A-Za-z]:', '"', match[0].replace("\\", "/")).replace("/Lib/", library)

@@ -31,7 +31,7 @@ class Shortfall(NamedTuple):
     def __str__(self) -> str:
         return (
             f"Arena was started under a hard limit on {self.resource_name} (`ulimit -H {self.ulimit_flag}`) that is "
-            "lower than a bot's should be, and cannot lift it. Start it from a shell without that limit."
+            "too low for a bot, and it cannot raise that limit. Start it from a shell without that limit."
         )
 
 

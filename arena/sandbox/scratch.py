@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from arena.common.system.files import remove_tree, size_on_disk
+from arena.sandbox.command import MAX_SCRATCH_FILES
 
 _PREFIX = "arena-scratch-"
-_MAX_ENTRIES = 20_000
 _MAX_DEPTH = 100
 
 
@@ -43,7 +43,7 @@ def folder_size(folder: str, at_most: int) -> int:
             with os.scandir(pending_folders.pop()) as listing:
                 for entry in listing:
                     entries += 1
-                    if entries > _MAX_ENTRIES or entry.path.count("/") > _MAX_DEPTH:
+                    if entries > MAX_SCRATCH_FILES or entry.path.count("/") > _MAX_DEPTH:
                         return at_most
                     size += size_on_disk(entry.stat(follow_symlinks=False))
                     if entry.is_dir(follow_symlinks=False):

@@ -43,6 +43,7 @@ class RunEnvironment:
     folder: str = ""
     scratch: str = ""
     confined: bool = False
+    language: str = ""
 
 
 class OverAllowanceError(Exception):

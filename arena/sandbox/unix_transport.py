@@ -23,7 +23,9 @@ class UnixTransport:
     def __init__(self, command: Command) -> None:
         """Start the command. Raise CannotExecuteError if its program cannot be run."""
         self._child = child = ChildProcess(command)
-        self.environment = RunEnvironment(command.folder, child.scratch or "", command.isolation is not None)
+        self.environment = RunEnvironment(
+            command.folder, child.scratch or "", command.isolation is not None, command.language
+        )
         self.unsent = b""
         self.pause = partial(child.signal, SIGSTOP)  # A partial is faster than a method, and every turn calls it.
         self._poll = select.poll()

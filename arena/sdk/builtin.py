@@ -50,7 +50,8 @@ def main(target: str) -> None:
     """Run the built-in bot at "module:callable" over stdin and stdout.
 
     The bots that ship with arena keep no state and use only `view.rng`, so they are reusable and play games in
-    parallel. A plug-in's bots may behave differently, so nothing is promised for them.
+    parallel. OpenSpiel's search also reads the clock, but only so that it does not run out of time. A plug-in's bots
+    may behave differently, so nothing is promised for them.
     """
     is_shipped = ships_with_arena(target)
     strategy = load(target)

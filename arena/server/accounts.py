@@ -11,7 +11,7 @@ from arena.common.text import did_you_mean, format_list, letters_and_digits, one
 from arena.league.roster.student import Student
 from arena.server.database import Database
 from arena.server.errors import RequestRefusedError
-from arena.submissions.names import MAX_BOT_NAME_LENGTH, normalize_name
+from arena.submissions.bot_names import MAX_BOT_NAME_LENGTH, normalize_name
 
 GUEST, LISTED, DROPPED = "guest", "listed", "dropped"
 """A guest has never been on the roster. A dropped student was on it, and can no longer use their account."""

@@ -41,7 +41,9 @@ def back_up(results: Path, destination: Path, listener: ProgressListener) -> Pat
     if os.path.lexists(destination):
         raise InputError(f"{destination} already exists, so nothing was written. Name a new folder.")
     if destination.resolve().is_relative_to(folder):
-        raise InputError(f"{destination} is inside {results}. Put the backup elsewhere, and best on another disk.")
+        raise InputError(
+            f"{destination} is inside {results}. Put the backup somewhere else, if possible on another disk."
+        )
     try:
         with creating_private_folder(destination, "backup") as draft:
             _copy_databases(folder, draft)

@@ -1,7 +1,7 @@
-"""Decide which check starts next, and which one must give its place to another.
+"""Decide which check starts next, and which one must give its slot to another.
 
 Most checks take a second or two, but a build can take minutes or hang. So a check that has run for a while stops
-counting against the few that may start at once, and teams take turns for the places.
+counting against the few that may start at once, and teams take turns for the slots.
 """
 
 from collections import Counter
@@ -29,21 +29,21 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Places:
+class Slots:
     """These numbers limit how many checks run at once."""
 
     for_quick_checks: int
     in_all: int
 
     @classmethod
-    def of_this_host(cls) -> "Places":
+    def of_this_host(cls) -> "Slots":
         quick = min(max(2, available_cores() // 2), 4)
         return cls(quick, 3 * quick)
 
 
 def waiting_in_order(checks: Sequence[Check]) -> list[Check]:
     """Return the waiting checks in the order of their turns. Within a team, the newest upload is first."""
-    places_held = _places_held(checks)
+    places_held = _slots_held(checks)
     waiting = [check for check in checks if check.started is None]
     first_requests: dict[int, int] = {}
     for check in waiting:
@@ -60,21 +60,21 @@ def waiting_in_order(checks: Sequence[Check]) -> list[Check]:
     )
 
 
-def check_to_start(checks: Sequence[Check], places: Places, now: float) -> Check | None:
-    places_held = _places_held(checks)
+def check_to_start(checks: Sequence[Check], slots: Slots, now: float) -> Check | None:
+    places_held = _slots_held(checks)
     quick = sum(check.started is not None and now - check.started < SECONDS_OF_A_QUICK_CHECK for check in checks)
-    if quick >= places.for_quick_checks or places_held.total() >= places.in_all:
+    if quick >= slots.for_quick_checks or places_held.total() >= slots.in_all:
         return None
     return next((check for check in waiting_in_order(checks) if places_held[check.team] < MAX_CHECKS_PER_TEAM), None)
 
 
-def check_to_interrupt(checks: Sequence[Check], places: Places, now: float) -> Check | None:
+def check_to_interrupt(checks: Sequence[Check], slots: Slots, now: float) -> Check | None:
     """Return the check that must stop, so that an upload that has never been tried can start.
 
-    The stopped check waits for a free place, and then starts again. It can never stop another, so all of them finish.
+    The stopped check waits for a free slot, and then starts again. It can never stop another, so all of them finish.
     """
-    places_held = _places_held(checks)
-    is_full = places_held.total() >= places.in_all
+    places_held = _slots_held(checks)
+    is_full = places_held.total() >= slots.in_all
     slow = [check for check in checks if check.started is not None and now - check.started > SECONDS_BEFORE_GIVING_WAY]
     for waiting in waiting_in_order(checks):
         team_is_full = places_held[waiting.team] >= MAX_CHECKS_PER_TEAM
@@ -90,5 +90,5 @@ def check_to_interrupt(checks: Sequence[Check], places: Places, now: float) -> C
     return None
 
 
-def _places_held(checks: Sequence[Check]) -> Counter[int]:
+def _slots_held(checks: Sequence[Check]) -> Counter[int]:
     return Counter(check.team for check in checks if check.started is not None)

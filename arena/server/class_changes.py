@@ -145,7 +145,7 @@ def plan_undo(competition: Competition) -> ClassChange:
     stored = competition.database.fact(_UNDO_FACT)
     if stored is None:
         raise RequestRefusedError(
-            "There is no change from the roster to take back. Edit the roster, and update the accounts from it.",
+            "There is no change from the roster to undo. Edit the roster, and update the accounts from it.",
             HTTPStatus.CONFLICT,
         )
     record = msgspec.convert(stored, _UndoRecord, str_keys=True)
@@ -167,7 +167,7 @@ def plan_undo(competition: Competition) -> ClassChange:
 
 def save_undo(competition: Competition, change: ClassChange, actor: str) -> None:
     save_change(competition, change)
-    record_action(competition.database, actor, "\n".join(["Took back the last change from the roster.", *change.lines]))
+    record_action(competition.database, actor, "\n".join(["Undid the last change from the roster.", *change.lines]))
     competition.database.set_fact(_UNDO_FACT, None)
 
 

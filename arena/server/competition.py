@@ -19,7 +19,7 @@ from arena.results.store.folder import (
     results_folder,
     store_path,
 )
-from arena.results.store.lineup import LineupReader
+from arena.results.store.ladder_versions import LadderVersionsReader
 from arena.results.store.reader import StoreReader
 from arena.server.database import Database
 
@@ -51,7 +51,7 @@ class Competition:
         self.server_folder = self.folder / SERVER_FOLDER
         self.final_folder = self.folder / FINAL_FOLDER
         self.database = Database(self.server_folder / SERVER_FILE)
-        self.lineup = LineupReader(self.folder)
+        self.ladder_versions = LadderVersionsReader(self.folder)
         self._league_file: Path | None = None
         self._config_error = ""
         self._config: CompetitionConfig | None = None
@@ -103,6 +103,10 @@ class Competition:
             return league
         return replace(league, anonymous=league.uses_aliases and bool(self.database.fact(PRIVATE_BY_DEFAULT)))
 
+    def practice_file(self, account: int) -> Path:
+        """Return the file that holds this account's latest practice game."""
+        return self.server_folder / "practice" / f"{account}.json"
+
     def mark_final_outdated(self, change: str) -> None:
         """Mark the final as outdated, so that `arena grades` gives no grades from before this change.
 
@@ -117,7 +121,7 @@ class Competition:
         if disk.free < min(_RESERVED_BYTES, _RESERVED_SHARE_OF_DISK * disk.total):
             raise HostError(
                 f"The disk of {self.folder} has only {disk.free // MB:,} MB free, which are kept for uploads. Free "
-                "some space, and it goes on by itself."
+                "some space, and the server will continue by itself."
             )
 
     def _reload_if_changed(self) -> CompetitionConfig:

@@ -164,7 +164,7 @@ class Database:
                     migrate_from_format_1(connection, self._results_folder)
 
     def _damage_error(self, cause: str) -> InputError:
-        return InputError(f"{self.path} is damaged ({one_line(cause)}), and was left untouched. Restore a backup.")
+        return InputError(f"{self.path} is damaged ({one_line(cause)}), and was not changed. Restore a backup.")
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:

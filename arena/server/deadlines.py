@@ -45,7 +45,7 @@ def set_deadline(competition: Competition, when: str, zone: str) -> None:
         zone = zone.strip()
         if not parse_time_zone(zone):
             raise RequestRefusedError(
-                f"{quote(zone, 60)} is no time zone. Write one such as Europe/Paris, UTC or +01:00."
+                f"{quote(zone, 60)} is not a time zone. Write one such as Europe/Paris, UTC or +01:00."
             )
         deadline = Deadline(_parse_local_time(when), zone)
     with competition.database.transaction():
@@ -215,6 +215,6 @@ def _parse_local_time(text: str) -> datetime:
     time = parse_time(text.replace("T", " ", 1) if text[:4].isdigit() else text, end_of_day=True)
     if time is None or time.tzinfo:
         raise RequestRefusedError(
-            f"{quote(text, 60)} is no date and time. Write one such as 2026-11-03 23:59, without its zone."
+            f"{quote(text, 60)} is not a date and time. Write one such as 2026-11-03 23:59, without its zone."
         )
     return time

@@ -94,4 +94,6 @@ def _read_edition(folder: Path) -> Edition:
     try:
         return msgspec.json.decode((folder / DATA_FILE).read_bytes(), type=Edition)
     except (OSError, msgspec.DecodeError) as error:
-        raise HostError(f"The public pages in {folder} cannot be read ({error}). If they are frozen, thaw.") from None
+        raise HostError(
+            f"The public pages in {folder} cannot be read ({error}). If they are frozen, unfreeze them."
+        ) from None

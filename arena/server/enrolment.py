@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from http import HTTPStatus
 
-from arena.common.text import format_list, letters_and_digits, one_line
+from arena.common.text import MAX_NAMES_SHOWN, format_list, letters_and_digits, one_line
 from arena.league.roster.index import RosterIndex, RowSet
 from arena.league.roster.student import MAX_TEAM_SIZE, Roster, Student
 from arena.server import accounts
@@ -18,8 +18,6 @@ from arena.server.competition import Competition
 from arena.server.errors import RequestRefusedError
 from arena.server.regrouping import NO_TEAM, new_team, regroup, with_more_authors, with_team_names
 from arena.server.roster_matching import accounts_that_left, may_be_same_person, rows_by_account, team_labels
-
-_MAX_NAMES_SHOWN = 20
 
 
 def plan_roster(competition: Competition) -> ClassChange:
@@ -44,18 +42,18 @@ def plan_roster(competition: Competition) -> ClassChange:
     notes = list(roster.notes)
     if ambiguous:
         notes.append(
-            f"No account is made for {format_list(ambiguous, _MAX_NAMES_SHOWN)}: another row or account may be the "
+            f"No account is made for {format_list(ambiguous, MAX_NAMES_SHOWN)}: another row or account may be the "
             "same student. Give each row its own id. If it is the same student, use `arena accounts DIR tie NAME ID`; "
             "if not, add them by id."
         )
     if others := [student.full_label for student in unmatched if not student.is_dropped]:
-        notes.append(f"Accounts that are not on the roster: {format_list(others, _MAX_NAMES_SHOWN)}.")
+        notes.append(f"These accounts are not on the roster: {format_list(others, MAX_NAMES_SHOWN)}.")
     if lab_groups := sorted(
         {student.team for student, label in zip(listed, labels, strict=True) if student.team != label}
     ):
         notes.append(
             f"These groups have more than {MAX_TEAM_SIZE} students, so each of their students works alone: "
-            f"{format_list(lab_groups, _MAX_NAMES_SHOWN)}. If they are teams, add `teams: on` to the league file."
+            f"{format_list(lab_groups, MAX_NAMES_SHOWN)}. If they are teams, add `teams: on` to the league file."
         )
     return describe_change(competition, before, after, notes)
 
@@ -152,6 +150,7 @@ def remove_account(competition: Competition, account: Account) -> None:
             database.execute(f"DELETE FROM {table} WHERE {column} = ?", account.id)
         if not account.is_staff:
             competition.mark_final_outdated("The accounts were changed")
+    competition.practice_file(account.id).unlink(missing_ok=True)
 
 
 def _as_listed(account: Account, student: Student) -> Account:

@@ -11,7 +11,7 @@ from http import HTTPStatus
 
 from arena.classroom.lateness import Lateness
 from arena.common.text import letters_and_digits
-from arena.results.store.lineup import Lineup
+from arena.results.store.ladder_versions import LadderVersions
 from arena.server.accounts import Account, Team
 from arena.server.class_state import ClassState, load_class
 from arena.server.competition import Competition
@@ -90,19 +90,19 @@ class TeamEntry:
         is_graded = self.graded is not None and self.graded.version == upload.version
         return self.lateness if is_graded else calendar.lateness(self.members, upload.arrived)
 
-    def status_of(self, upload: Upload, lineup: Lineup) -> str:
+    def status_of(self, upload: Upload, ladder: LadderVersions) -> str:
         """Return the status that people see: CHECKING, PLAYING, REJECTED or RETIRED."""
         if upload.state != PASSED:
             return upload.state
         if not self._is_chosen(upload):
             return RETIRED
-        return REJECTED if self.reason_for(upload, lineup) else PLAYING
+        return REJECTED if self.reason_for(upload, ladder) else PLAYING
 
-    def reason_for(self, upload: Upload, lineup: Lineup) -> str | None:
+    def reason_for(self, upload: Upload, ladder: LadderVersions) -> str | None:
         """Return why an upload was rejected, benched or delayed, or None if it was none of these."""
         if upload.state != PASSED:
             return upload.reason
-        entered = lineup.entered.get(upload.version)
+        entered = ladder.entered.get(upload.version)
         return entered.excluded if entered and self._is_chosen(upload) else None
 
     def _is_chosen(self, upload: Upload) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.classroom.grades import grade
+from arena.classroom.api import grade
 from arena.classroom.marks import MarkCalculator
 from arena.classroom.similarity.stored import compare_and_store
 from arena.common.atomic import replacing_folder
@@ -19,7 +19,7 @@ from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
 from arena.report.public_data import publish_league
 from arena.report.site.pages import write_site
-from arena.results.ratings.standings import margin_of_error
+from arena.results.ratings.standings import format_margin
 from arena.results.store.folder import OUTDATED_FILE
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
@@ -144,7 +144,7 @@ def _places_and_top_table(store: StoreReader, aliases: Aliases) -> tuple[list[Fi
         if marker.standings.by != BY_SCORE:
             figure = f"rating {row['rating']:.1f}"
         else:
-            figure = "no score" if row["score"] is None else f"{row['score']:.1%} ±{100 * margin_of_error(row):.1f}"
+            figure = "no score" if row["score"] is None else f"{row['score']:.1%} ±{format_margin(row)}"
         places.append(FinalPlace(rank.rank, rank.best, rank.worst, aliases.name(bot.name), figure))
         student_ranks[bot.version] = rank.rank
     overall_ranks = {row["version"]: row["rank"] for row in rows.values()}

@@ -23,7 +23,7 @@ from arena.server.ladder import listed_bots
 from arena.server.roster_matching import accounts_that_left, class_roster, rows_by_account
 from arena.server.upload_check import ladder_programs, placeholder_bot, read_upload
 from arena.server.uploads import PASSED, Upload
-from arena.submissions.names import unique_name
+from arena.submissions.bot_names import unique_name
 from arena.tournament.entrants import Entrants
 from arena.tournament.packages import provide_packages
 from arena.tournament.stored_versions import restore_bot

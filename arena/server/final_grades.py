@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from arena.classroom.grades import Gradebook, add_to_history, grade
+from arena.classroom.api import Gradebook, add_to_history, grade
 from arena.classroom.questions import ALL, KINDS
 from arena.common.atomic import write_atomically
 from arena.common.errors import HostError, InputError

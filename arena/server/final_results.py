@@ -61,7 +61,10 @@ class FinalOutcome:
     notes: list[str] = field(default_factory=list)
     """The notes are about the grades, and `problems` is about the accounts."""
     records: list[GivenGrade] | None = None
-    """These entries go into the grading history once the grades are shown. Release 2.0 stored none."""
+    """These entries go into the grading history once the grades are shown, and the list is then emptied.
+
+    Release 2.0 stored none.
+    """
 
     @property
     def steps(self) -> list[int]:
@@ -107,7 +110,7 @@ def revealed_steps(competition: Competition, outcome: FinalOutcome) -> list[int]
 
 def is_public(competition: Competition) -> bool:
     """Return whether the final's pages are public. They are from the moment that the winner is revealed."""
-    return competition.stage == CLOSED and competition.database.fact("revealed", 2) <= 1
+    return competition.stage == CLOSED and competition.database.fact("revealed") in (0, 1)  # 0 is the replay.
 
 
 def reveal(competition: Competition, steps: int) -> None:

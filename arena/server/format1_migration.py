@@ -8,7 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from arena.results.store.folder import store_path
-from arena.results.store.lineup import LineupReader
+from arena.results.store.ladder_versions import LadderVersionsReader
 from arena.server import schema
 
 _STATEMENTS = (
@@ -32,7 +32,7 @@ def migrate_from_format_1(database: sqlite3.Connection, results_folder: Path) ->
     for statement in schema.ADDED_IN_FORMAT_2:
         database.execute(statement)
     has_a_ladder = database.execute("SELECT 1 FROM uploads").fetchone() and store_path(results_folder).exists()
-    _fill_holdings(database, LineupReader(results_folder).read().entered if has_a_ladder else ())
+    _fill_holdings(database, LadderVersionsReader(results_folder).read().entered if has_a_ladder else ())
     for statement in _STATEMENTS:
         database.execute(statement)
 

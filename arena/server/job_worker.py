@@ -10,7 +10,7 @@ from arena.common.errors import as_arena_error
 from arena.common.progress import ProgressListener, progress_note
 from arena.league.setup import Setup
 from arena.server import jobs
-from arena.server.check_turns import SECONDS_BEFORE_GIVING_WAY, Places
+from arena.server.check_turns import SECONDS_BEFORE_GIVING_WAY, Slots
 from arena.server.competition import CLOSED, Competition
 from arena.server.database import Database
 from arena.server.jobs import QueuedJob
@@ -47,12 +47,12 @@ def do_waiting_jobs(
 ) -> None:
     """Do jobs until none may start. `gives_way` lets other uploads interrupt a check, and needs the main thread."""
     database = competition.database
-    places = Places.of_this_host()
+    slots = Slots.of_this_host()
     # A delayed check rests while the competition is closed, so that nothing changes behind the grades.
-    while job := jobs.claim(database, worker_number, places, with_checks=competition.stage != CLOSED):
+    while job := jobs.claim(database, worker_number, slots, with_checks=competition.stage != CLOSED):
         try:
             with using_cache():
-                result = _run_job(competition, job, setup, places if gives_way else None)
+                result = _run_job(competition, job, setup, slots if gives_way else None)
         except _GaveWay:
             jobs.release(database, job)
         except CheckDelayedError as delay:
@@ -63,7 +63,7 @@ def do_waiting_jobs(
             jobs.finish(database, job, result)
 
 
-def _run_job(competition: Competition, job: QueuedJob, setup: Setup, places: Places | None) -> bytes | None:
+def _run_job(competition: Competition, job: QueuedJob, setup: Setup, slots: Slots | None) -> bytes | None:
     """Do a job, and return its encoded result if it has one."""
     if job.kind == jobs.UNRATED:
         return play_unrated(competition, job, setup)
@@ -71,7 +71,7 @@ def _run_job(competition: Competition, job: QueuedJob, setup: Setup, places: Pla
         return make_review(competition, job)
     # The upload may have its verdict already, if the server was killed just before the job was marked as done.
     if job.kind == jobs.CHECK and (upload := get_upload(competition.database, job.version)).state == CHECKING:
-        with _giving_way(competition, job, places) if places else nullcontext():
+        with _giving_way(competition, job, slots) if slots else nullcontext():
             observations = try_upload(competition, upload, setup)
         store_verdict(competition, upload, observations, setup)
     update_ladder(competition)
@@ -79,13 +79,13 @@ def _run_job(competition: Competition, job: QueuedJob, setup: Setup, places: Pla
 
 
 @contextmanager
-def _giving_way(competition: Competition, job: QueuedJob, places: Places) -> Iterator[None]:
+def _giving_way(competition: Competition, job: QueuedJob, slots: Slots) -> Iterator[None]:
     """Raise _GaveWay inside this block if another upload needs the place of this check."""
 
     def look_at_the_queue(*_: object) -> None:
         # The interrupted code may be using the usual connection.
         with closing(Database(competition.database.path)) as database:
-            if jobs.must_give_way(database, job, places):
+            if jobs.must_give_way(database, job, slots):
                 raise _GaveWay
         signal.setitimer(signal.ITIMER_REAL, _SECONDS_BETWEEN_LOOKS_AT_THE_QUEUE)
 

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from math import ceil
 
 from arena.common.text import format_count
-from arena.server.check_turns import Check, Places, check_to_interrupt, check_to_start, waiting_in_order
+from arena.server.check_turns import Check, Slots, check_to_interrupt, check_to_start, waiting_in_order
 from arena.server.database import Database
 from arena.server.errors import RequestRefusedError
 
@@ -16,7 +16,7 @@ CHECK, CHOOSE, UPDATE_LADDER, UNRATED, EXPLAIN = "check", "choose", "update ladd
 LADDER_UPDATES = (CHOOSE, UPDATE_LADDER)
 """These jobs do the same. A team's choices have their own kind only so that they can be counted."""
 EXTRAS = (UNRATED, EXPLAIN)
-"""No grade depends on these jobs. They have their own places, so that they never delay a check."""
+"""No grade depends on these jobs. They have their own slots, so that they never delay a check."""
 RESULTS_KEPT = 50
 """A team keeps the results of this many unrated games and this many reviews, so that it cannot fill the disk."""
 
@@ -107,45 +107,45 @@ def read_result(database: Database, job: QueuedJob) -> bytes | None:
     return result
 
 
-def max_running_jobs(places: Places) -> int:
+def max_running_jobs(slots: Slots) -> int:
     """Return how many jobs can run at once: the checks, the extras, and one update of the ladder."""
-    return places.in_all + _places_for_extras(places) + 1
+    return slots.in_all + _places_for_extras(slots) + 1
 
 
 def count_running(database: Database, kinds: Collection[str] = (CHECK, *LADDER_UPDATES, *EXTRAS)) -> int:
     return sum(kind in kinds for (kind,) in database.rows("SELECT kind FROM jobs WHERE NOT done AND clerk IS NOT NULL"))
 
 
-def claim(database: Database, worker_number: int, places: Places, with_checks: bool = True) -> QueuedJob | None:
+def claim(database: Database, worker_number: int, slots: Slots, with_checks: bool = True) -> QueuedJob | None:
     """Assign the next job to this job worker and return it, or return None if no job may start now."""
-    if _next_job(database, places, with_checks) is None:
+    if _next_job(database, slots, with_checks) is None:
         return None  # Looking first avoids taking the write lock when there is nothing to do.
     with database.transaction():
-        job_id = _next_job(database, places, with_checks)
+        job_id = _next_job(database, slots, with_checks)
         statement = "UPDATE jobs SET clerk = ?, attempts = attempts + 1, started = ? WHERE id = ?"
         database.execute(statement, worker_number, time.time(), job_id)
         return None if job_id is None else get_job(database, job_id)
 
 
-def must_give_way(database: Database, job: QueuedJob, places: Places) -> bool:
-    check = check_to_interrupt(_read_checks(database), places, time.time())
+def must_give_way(database: Database, job: QueuedJob, slots: Slots) -> bool:
+    check = check_to_interrupt(_read_checks(database), slots, time.time())
     return check is not None and check.job == job.id
 
 
-def _next_job(database: Database, places: Places, with_checks: bool) -> int | None:
+def _next_job(database: Database, slots: Slots, with_checks: bool) -> int | None:
     now = time.time()
     job_id: int | None = None
     if not count_running(database, LADDER_UPDATES):
         job_id = database.value(f"SELECT id FROM jobs WHERE {_IS_READY} AND kind IN {LADDER_UPDATES}", now)
-    if job_id is None and with_checks and (check := check_to_start(_read_checks(database), places, now)):
+    if job_id is None and with_checks and (check := check_to_start(_read_checks(database), slots, now)):
         job_id = check.job
-    if job_id is None and count_running(database, EXTRAS) < _places_for_extras(places):
+    if job_id is None and count_running(database, EXTRAS) < _places_for_extras(slots):
         job_id = database.value(_NEXT_EXTRA_QUERY, now)
     return job_id
 
 
-def _places_for_extras(places: Places) -> int:
-    return places.for_quick_checks - 1
+def _places_for_extras(slots: Slots) -> int:
+    return slots.for_quick_checks - 1
 
 
 def _read_checks(database: Database) -> list[Check]:

@@ -3,7 +3,7 @@
 import time
 
 from arena.common.errors import InputError
-from arena.common.text import format_list, letters_and_digits
+from arena.common.text import MAX_NAMES_SHOWN, format_list, letters_and_digits
 from arena.league.roster.index import RosterIndex
 from arena.results.store.reader import StoreReader
 from arena.server.competition import Competition
@@ -11,8 +11,6 @@ from arena.server.deadlines import Calendar
 from arena.server.entries import TeamEntry
 from arena.server.roster_matching import accounts_that_left, class_roster, rows_by_account, team_labels
 from arena.server.uploads import REJECTED
-
-_MAX_NAMES_SHOWN = 20
 
 
 def class_warnings(competition: Competition, entries: list[TeamEntry]) -> list[str]:
@@ -33,16 +31,16 @@ def class_warnings(competition: Competition, entries: list[TeamEntry]) -> list[s
         if member.id in rows and letters_and_digits(labels[rows[member.id]]) != letters_and_digits(entry.team.on_roster)
     ]
     warnings = _format_groups(
-        ("On the roster, with no open account", without_account),
+        ("These students on the roster have no open account", without_account),
         (
-            "Not on the roster as they are, so check their grades, or use `arena accounts DIR tie NAME ID`",
+            "These accounts match no row of the roster, so check their grades or use `arena accounts DIR tie NAME ID`",
             not_on_roster,
         ),
         (
-            "No longer on the roster, but still able to sign in until you update the accounts from it",
+            "These students have left the roster, but can sign in until you update the accounts",
             [student.full_label for student in students if student.id in left],
         ),
-        ("In another team on the roster, which counts only once you update the accounts from it", moved),
+        ("The roster puts these students in another team, which counts only after you update the accounts", moved),
         (
             "The last upload was rejected, perhaps through this host's fault",
             [entry.label for entry in entries if entry.unfairly_rejected],
@@ -78,7 +76,7 @@ def closing_warnings(competition: Competition, entries: list[TeamEntry]) -> list
     if len(entries) > 1 and len(with_time_left) == len(entries):
         warnings = ["The deadline has not passed yet."]
     else:
-        warnings = _format_groups(("Their time is not up yet", with_time_left))
+        warnings = _format_groups(("These teams may still upload", with_time_left))
     failed = [entry for entry in entries if entry.graded and entry.uploads[-1].state == REJECTED]
     without_uploads = [entry.label for entry in entries if not entry.uploads]
     never_passed = [entry.label for entry in failed if not (entry.chosen or entry.is_retired)]
@@ -93,9 +91,11 @@ def closing_warnings(competition: Competition, entries: list[TeamEntry]) -> list
         ("The last upload was rejected, so an earlier one counts", passed_earlier),
     )
     retired = [entry.label for entry in entries if entry.is_retired]
-    return warnings + _format_groups(("Retired, and so without a grade until you give one under `overrides`", retired))
+    return warnings + _format_groups(
+        ("These teams' bots are retired, so they have no grade until you give one under `overrides`", retired)
+    )
 
 
 def _format_groups(*groups: tuple[str, list[str]]) -> list[str]:
     """Return a sentence for each title and its names. A group without names is left out."""
-    return [f"{title}: {format_list(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]
+    return [f"{title}: {format_list(names, MAX_NAMES_SHOWN)}." for title, names in groups if names]

@@ -6,7 +6,6 @@ place from a check or from the ladder.
 
 import threading
 from concurrent.futures import Future, wait
-from pathlib import Path
 
 import msgspec
 
@@ -19,7 +18,6 @@ from arena.server.rate_limit import RateLimit
 MAX_GAMES_PER_HOUR = 30
 MAX_REQUESTS_PER_MINUTE = 240
 
-_PRACTICE_FOLDER = "practice"
 _MAX_WAITING_THREADS = 4
 """Only this many of the server's threads wait for a worker, so that the others stay free for uploads and pages."""
 _SECONDS_TO_WAIT = 2.0
@@ -27,7 +25,7 @@ _SECONDS_TO_WAIT = 2.0
 
 class PracticeGames:
     def __init__(self, competition: Competition) -> None:
-        self._folder = competition.server_folder / _PRACTICE_FOLDER
+        self._competition = competition
         # A review takes seconds, so it has its own worker, and holds up nobody's move.
         self._move_worker, self._review_worker = PracticeWorker(competition.folder), PracticeWorker(competition.folder)
         self._games = RateLimit(MAX_GAMES_PER_HOUR, 3600, f"The limit is {MAX_GAMES_PER_HOUR} new games an hour.")
@@ -44,9 +42,6 @@ class PracticeGames:
     def stop(self) -> None:
         self._move_worker.stop()
         self._review_worker.stop()
-
-    def file_of(self, account: int) -> Path:
-        return self._folder / f"{account}.json"
 
     def answer(self, account: int, body: bytes) -> bytes | None:
         """Return the reply as JSON, or None if it is not ready. The same request should then be sent again."""
@@ -81,6 +76,6 @@ class PracticeGames:
             if isinstance(request, Start):
                 self._games.count(account)
             worker = self._review_worker if isinstance(request, ReviewRequest) else self._move_worker
-            reply = worker.submit(self.file_of(account), msgspec.json.encode(request))
+            reply = worker.submit(self._competition.practice_file(account), msgspec.json.encode(request))
             self._under_way[account] = body, reply
             return reply

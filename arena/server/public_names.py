@@ -69,5 +69,5 @@ def _is_clearly_a_name(name: str, ids: Collection[str]) -> bool:
 
 
 def ladder_public_names(competition: Competition, settings: LeagueSettings) -> Aliases:
-    lineup = competition.lineup.read()
-    return public_names(competition, settings, [*lineup.versions.values(), *lineup.entered.values()])
+    ladder = competition.ladder_versions.read()
+    return public_names(competition, settings, [*ladder.versions.values(), *ladder.entered.values()])

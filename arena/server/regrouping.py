@@ -16,7 +16,7 @@ from arena.report.aliases import unused_alias
 from arena.server.accounts import Account, Team
 from arena.server.class_state import ClassState
 from arena.server.uploads import Upload
-from arena.submissions.names import MAX_BOT_NAME_LENGTH, normalize_name
+from arena.submissions.bot_names import MAX_BOT_NAME_LENGTH, normalize_name
 
 NO_TEAM = 0
 """A new account has this team until it is regrouped."""

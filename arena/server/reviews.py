@@ -31,7 +31,7 @@ class VersionReview:
 def request_review(competition: Competition, team: int, upload: Upload) -> None:
     """Queue a review of this version, unless one is already waiting."""
     database = competition.database
-    if upload.version not in competition.lineup.read().versions:
+    if upload.version not in competition.ladder_versions.read().versions:
         raise RequestRefusedError("That version has played no games to explain.", HTTPStatus.CONFLICT)
     with database.transaction():
         if all(job.done for job in jobs.latest_jobs(database, jobs.EXPLAIN, [upload.version], 1)):

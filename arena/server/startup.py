@@ -9,7 +9,13 @@ from pathlib import Path
 from arena.common.errors import HostError, InputError
 from arena.common.progress import ProgressListener, ignore_progress, progress_note
 from arena.league.model import League
-from arena.results.store.folder import FolderBusyError, is_competition_folder, lock_folder, set_aside, store_path
+from arena.results.store.folder import (
+    FolderBusyError,
+    is_competition_folder,
+    lock_folder,
+    move_to_previous_folder,
+    store_path,
+)
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 from arena.server import editions, jobs
@@ -106,8 +112,8 @@ def first_link(competition: Competition) -> str | None:
 def refuse_sandbox_off(league: League) -> None:
     if not league.setup.sandbox:
         raise InputError(
-            f"{league.location_of('sandbox')}A server runs whatever it is sent, "
-            "so it takes no uploads without the sandbox. Remove `sandbox: off`."
+            f"{league.location_of('sandbox')}A server runs other people's code, so it needs the sandbox. Remove "
+            "`sandbox: off`."
         )
 
 
@@ -117,8 +123,7 @@ def _require_sandbox(league: League) -> None:
         support = run_one(pool, ProbeHost())
     if support.isolation is None:
         raise HostError(
-            f"A server takes no uploads without the sandbox, and bots cannot be isolated here: {support.obstacle}.\n"
-            f"{support.setup_advice}"
+            f"A server needs the sandbox, and bots cannot be isolated here: {support.obstacle}.\n{support.setup_advice}"
         )
 
 
@@ -137,7 +142,7 @@ def _server_lock(competition: Competition) -> Iterator[None]:
 def _reset_competition(competition: Competition) -> None:
     reopen(competition)
     if store_path(competition.final_folder).exists():
-        set_aside(competition.final_folder)
+        move_to_previous_folder(competition.final_folder)
     editions.thaw(competition)
 
 

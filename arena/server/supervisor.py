@@ -1,6 +1,6 @@
 """Start the server's background processes, and restart those that fail.
 
-Bots, builds and ratings run only in these processes, so they cannot stall the server.
+Checks, the ladder and the final run in these processes, so they cannot stall the server.
 """
 
 import json
@@ -13,7 +13,7 @@ from arena.common.errors import ArenaError
 from arena.common.installation import helper_command
 from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.server import jobs
-from arena.server.check_turns import Places
+from arena.server.check_turns import Slots
 from arena.server.competition import CLOSING, OPEN, Competition
 from arena.server.practice_games import PracticeGames
 from arena.tournament.run import RunOptions
@@ -131,7 +131,7 @@ class Supervisor:
         self._competition = competition
         self._options = options
         self._listener = listener
-        self._max_job_workers = jobs.max_running_jobs(Places.of_this_host())
+        self._max_job_workers = jobs.max_running_jobs(Slots.of_this_host())
         self.processes = {name: SupervisedProcess(name) for name in (LADDER, FINAL, PUBLISHER)}
         self.practice = PracticeGames(competition)
         self._stopping = threading.Event()

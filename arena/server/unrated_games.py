@@ -46,14 +46,15 @@ class UnratedGame:
     """The bot of the team that asked for the game had this seat."""
     faults: list[Fault]
     log: str
-    """This is what that team's bot printed. No other bot's log is kept."""
+    """Only release 2.0 filled this in. It is the same text as `log_parts`, without the moves."""
     events: bytes
     log_parts: list[LogPart] = field(default_factory=list)
-    """This is the same log, by move. A game that release 2.0 played has only `log`."""
+    """This is what that team's bot printed at each move. No other bot's log is kept."""
 
     @property
     def logs(self) -> GameLogs:
-        return {self.own_seat: self.log_parts or [LogPart(NO_MOVE, self.log)]} if self.log else {}
+        parts = self.log_parts or [LogPart(NO_MOVE, self.log)]
+        return {self.own_seat: parts} if join_log(parts) else {}
 
     def decoded_events(self) -> list[dict[str, Any]]:
         events: list[dict[str, Any]] = msgspec.json.decode(zlib.decompress(self.events))
@@ -65,7 +66,7 @@ def request_unrated_game(competition: Competition, team: int, upload: Upload, op
 
     The opponent must be in the `edition` of the public pages, so that a frozen leaderboard reveals nothing new.
     """
-    if upload.state != PASSED or upload.barred or upload.version not in competition.lineup.read().versions:
+    if upload.state != PASSED or upload.barred or upload.version not in competition.ladder_versions.read().versions:
         raise RequestRefusedError("That version cannot play. Choose one that passed its check.", HTTPStatus.CONFLICT)
     if not any(row["version"] == opponent and not row["excluded"] for row in edition.standings):
         raise RequestRefusedError("That opponent is not on the leaderboard now. Reload the page, and choose again.")
@@ -93,7 +94,7 @@ def play_unrated(competition: Competition, job: QueuedJob, setup: Setup) -> byte
     faults = [fault if fault.player == own_seat else replace(fault, detail="") for fault in game.faults]
     events = zlib.compress(msgspec.json.encode(Recording(table.recording).events(0)))
     log = game.logs[own_seat]
-    played = UnratedGame([bot.name for bot in bots], game.places, own_seat, faults, join_log(log), events, log)
+    played = UnratedGame([bot.name for bot in bots], game.places, own_seat, faults, "", events, log)
     return msgspec.msgpack.encode(played)
 
 

@@ -59,7 +59,7 @@ def store_verdict(competition: Competition, upload: Upload, observations: CheckO
 
 def ladder_programs(competition: Competition) -> list[Program]:
     """Return the programs of the ladder's versions. A new bot gets the same versions of the league's packages."""
-    return [bot.program for bot in competition.lineup.read().versions.values() if bot.program]
+    return [bot.program for bot in competition.ladder_versions.read().versions.values() if bot.program]
 
 
 def read_upload(competition: Competition, upload: Upload, team: Team, setup: Setup) -> BotSpec:

@@ -17,7 +17,7 @@ from arena.server.deadlines import require_in_time
 from arena.server.entries import get_team_entry
 from arena.server.errors import RequestRefusedError
 from arena.server.uploads import CHECKING, Upload, get_upload, upload_too_large_error
-from arena.submissions.names import normalize_name
+from arena.submissions.bot_names import normalize_name
 
 _MAX_FILE_NAME_BYTES = 120
 

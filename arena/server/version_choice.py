@@ -21,7 +21,7 @@ from arena.server.deadlines import require_in_time, require_open
 from arena.server.entries import entries_by_graded_upload, entries_without_lateness, get_team_entry
 from arena.server.errors import RequestRefusedError
 from arena.server.uploads import CHECKING, PASSED, REJECTED, Upload, get_upload
-from arena.submissions.names import unique_name
+from arena.submissions.bot_names import unique_name
 from arena.tournament.storage import with_refusal
 
 
@@ -73,14 +73,14 @@ def update_ladder(competition: Competition) -> None:
     database = competition.database
     # Another job worker may store a verdict meanwhile, so this goes on until the ladder agrees with the newest state.
     while True:
-        lineup = competition.lineup.read()
+        stored = competition.ladder_versions.read()
         state = load_class(database)
-        if not _ladder_changes(state, lineup.versions, lineup.entered):
+        if not _ladder_changes(state, stored.versions, stored.entered):
             break
         with amend_ladder(competition.folder) as ladder:
             _apply_to_ladder(load_class(database), ladder)
     # A ladder that was started again with --fresh holds only the versions that were playing then.
-    stored_versions = competition.lineup.read().versions
+    stored_versions = competition.ladder_versions.read().versions
     for entry in entries_without_lateness(state):
         if entry.chosen and entry.chosen.version not in stored_versions:
             _check_again(database, entry.team.id, entry.chosen)
@@ -150,7 +150,9 @@ def rename_clashing_versions(competition: Competition, listed_names: set[str]) -
 
     The team's version is renamed even if it was there first, because the ladder stops if two bots have one name.
     """
-    if not any(bot.submitted and bot.name in listed_names for bot in competition.lineup.read().entered.values()):
+    if not any(
+        bot.submitted and bot.name in listed_names for bot in competition.ladder_versions.read().entered.values()
+    ):
         return
     with amend_ladder(competition.folder) as ladder:
         for bot in ladder.entered:

@@ -15,8 +15,9 @@ from arena.submissions.languages.entry_point import AmbiguousBotError
 from arena.submissions.languages.kits import is_unchanged_kit_file
 from arena.submissions.languages.recipes import with_build_command, with_unused_files
 from arena.submissions.languages.scanner import scan_files
-from arena.submissions.languages.survey import FileRole, Survey, suffix_of
+from arena.submissions.languages.survey import FileRole, Survey
 from arena.submissions.manifest import Manifest, read_manifest
+from arena.submissions.paths import suffix_of
 from arena.submissions.placeholders import describe_missing_contents
 
 _COMMAND_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s;|&<>()'"]+)""")
@@ -145,7 +146,7 @@ def _choose_files_or_archive(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
         raise AmbiguousBotError(f"Which is the bot: {format_list(list(bots))}{alternative}? They differ.", max(bots))
     [(path, files)] = bots.items()
     return files, (
-        f"It was taken from {one_line(path)}. Not used, from beside that: {format_list(list(loose.roles))}.",
+        f"It was taken from {one_line(path)}. These files beside it are not used: {format_list(list(loose.roles))}.",
     )
 
 

@@ -20,6 +20,7 @@ from arena.league.platforms.registry import receipt_from_file_name
 from arena.league.roster.student import Student
 from arena.league.setup import Setup
 from arena.sdk import builtin
+from arena.submissions.bot_names import normalize_name, require_distinct_names, with_distinct_names
 from arena.submissions.builtin_versions import builtin_source_hash
 from arena.submissions.class_downloads import (
     find_class_submissions,
@@ -30,7 +31,6 @@ from arena.submissions.class_downloads import (
     may_be_a_bot,
 )
 from arena.submissions.items import DiskItem, SubmittedItem
-from arena.submissions.names import normalize_name, require_distinct_names, with_distinct_names
 from arena.submissions.snapshot import ReadOptions, read_bot
 
 MAX_BOTS = 2000

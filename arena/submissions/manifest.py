@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from arena.common.document.parser import parse_document
 from arena.common.errors import InputError
 from arena.league.bots.spec import UnusableBotError
-from arena.league.bots.tree import Tree
+from arena.league.bots.tree import Tree, follow_links
 
 # Notepad adds the .txt.
 MANIFEST_NAMES = ("bot.yaml", "bot.yml", "bot.yaml.txt")
@@ -20,8 +20,8 @@ class Manifest:
 
 
 def read_manifest(tree: Tree) -> Manifest:
-    for path, content in sorted(tree.items()):
-        if path.lower() in MANIFEST_NAMES and isinstance(content, bytes):
+    for path in sorted(path for path in tree if path.lower() in MANIFEST_NAMES):
+        if isinstance(content := tree.get(follow_links(tree, path) or ""), bytes):
             try:
                 fields = parse_document(content, path).mapping("name", "entry", "build", "run")
                 return Manifest(

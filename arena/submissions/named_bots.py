@@ -14,8 +14,8 @@ from arena.league.bots.spec import BotSpec, Entry
 from arena.league.loader import read_entry
 from arena.league.model import League
 from arena.league.setup import Setup
+from arena.submissions.bot_names import with_distinct_names
 from arena.submissions.discovery import find_bots_for_setup, is_builtin, literal_path
-from arena.submissions.names import with_distinct_names
 
 BotReference = str | os.PathLike[str] | Mapping[str, Any]
 

@@ -4,7 +4,7 @@ from arena.league.bots.packages import Dependencies, Ecosystem
 from arena.league.bots.spec import Recipe
 from arena.league.bots.tree import Tree
 from arena.submissions.languages.registry import LANGUAGES
-from arena.submissions.languages.survey import join_path, parent_folders
+from arena.submissions.paths import join_path, parent_folders
 
 _REQUIREMENT_FILES: dict[Ecosystem, tuple[str, ...]] = {
     "python": ("requirements.txt", "pyproject.toml"),
@@ -22,9 +22,10 @@ def applicable_dependencies(recipe: Recipe, tree: Tree, offered: Dependencies) -
 def requirement_folders(tree: Tree, recipe: Recipe) -> dict[Ecosystem, str]:
     """Return for each ecosystem the nearest folder above the bot's entry point that holds a requirements file."""
     folders: dict[Ecosystem, str] = {}
+    paths = {path.lower() for path in tree}  # Windows and macOS also find `Requirements.txt`.
     for ecosystem in _ecosystems(recipe):
         for folder in parent_folders(recipe.file):
-            if any(join_path(folder, name) in tree for name in _REQUIREMENT_FILES[ecosystem]):
+            if any(join_path(folder, name).lower() in paths for name in _REQUIREMENT_FILES[ecosystem]):
                 folders.setdefault(ecosystem, folder)
     return folders
 

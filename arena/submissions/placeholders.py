@@ -5,7 +5,7 @@ import re
 
 from arena.common.text import format_list
 from arena.league.bots.tree import Tree, is_document
-from arena.submissions.languages.survey import is_within, join_path
+from arena.submissions.paths import is_within, join_path
 
 _MAX_POINTER_BYTES = 1024
 _MAX_SUBMODULES = 100

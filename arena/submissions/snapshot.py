@@ -16,10 +16,10 @@ from arena.league.bots.validation import validate_recipe, validate_tree
 from arena.league.platforms.platform import PlatformSubmission
 from arena.league.roster.student import Student
 from arena.submissions import wrappers
+from arena.submissions.bot_names import normalize_name
 from arena.submissions.contents import BotContents, make_recipe, unpack_submission
 from arena.submissions.items import SubmittedItem
 from arena.submissions.manifest import read_manifest
-from arena.submissions.names import normalize_name
 from arena.submissions.needed_packages import applicable_dependencies
 from arena.submissions.placeholders import describe_missing_contents
 

@@ -11,7 +11,9 @@ from arena.league.bots.tree import FileBudget, Tree, follow_links, is_document, 
 from arena.submissions.archives import unpack
 from arena.submissions.languages.java import name_for_javac, require_java_within_limits
 from arena.submissions.languages.registry import language_of
-from arena.submissions.languages.survey import join_path, parent_folders
+from arena.submissions.languages.scripts import is_script
+from arena.submissions.manifest import MANIFEST_NAMES
+from arena.submissions.paths import join_path, parent_folders
 
 _MAX_ARCHIVE_DEPTH = 3
 _DECLARED_ENCODING = re.compile(rb"#.*coding[:=]")
@@ -32,7 +34,7 @@ def unwrap(tree: Tree, budget: FileBudget) -> Tree:
         archives = [path for path in paths if unpack.is_archive(path) and isinstance(tree[path], bytes)]
         if len(top_names) == 1 and (top := top_names.pop()) not in tree:
             tree = subtree(tree, top)
-        elif archives and not any(language_of(path) or path.endswith((".yaml", ".sh")) for path in paths):
+        elif archives and not any(_is_part_of_a_bot(path, tree[path]) for path in paths):
             if len(archives) > 1:
                 raise SeveralArchivesError(tree, archives)
             depth += 1
@@ -45,6 +47,13 @@ def unwrap(tree: Tree, budget: FileBudget) -> Tree:
             tree = unpack.unpack(archives[0], data, budget)
         else:
             return tree
+
+
+def _is_part_of_a_bot(path: str, content: bytes | str) -> bool:
+    """Return whether this file shows that the bot is here, and not inside an archive beside it."""
+    if language_of(path) or path.endswith((".yaml", ".sh")) or path.lower() in MANIFEST_NAMES:
+        return True
+    return isinstance(content, bytes) and is_script(path, content)
 
 
 def unpack_as_bot(archive: str, tree: Tree) -> Tree:

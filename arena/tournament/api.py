@@ -38,13 +38,11 @@ def load_entrants(
 ) -> tuple[Entrants, Path]:
     """Load and check the league. Return its entrants and its results folder."""
     if fresh and update:
-        raise InputError("--fresh starts again and --update goes on. Choose one.")
+        raise InputError("--fresh starts again, and --update continues. Choose one of them.")
     loaded = load_league(league)
     folder = default_folder(loaded) if out is None else Path(out)
     if is_competition_folder(folder):
-        raise InputError(
-            f"{folder} is a live competition's. `arena serve` goes on with it; for a run, choose another --out."
-        )
+        raise InputError(f"{folder} belongs to a live competition. To play a league, choose another --out.")
     entrants = gather_entrants(loaded, folder)
     check_table_sizes(entrants)
     return entrants, folder

@@ -52,17 +52,17 @@ def preview(league: LeagueSource, out: str | os.PathLike[str] | None, fresh: boo
     entrants, folder = load_entrants(league, out, fresh, update)
     resumed = resume(folder, entrants, fresh, update)
     entrants = resumed.entrants
+    excluded = {bot.version for bot in entrants.bots if bot.problem or resumed.known_refusals.get(bot.version)}
     if entrants.league.format == LADDER:
-        entrants, plan = _plan_longest_ladder(entrants, folder, fresh)
+        entrants, plan = _plan_longest_ladder(entrants, folder, fresh, excluded)
     else:
-        excluded = {bot.version for bot in entrants.bots if bot.problem or resumed.known_refusals.get(bot.version)}
         plan = plan_league(entrants, resumed.previous_run, excluded)
     game = entrants.league.setup.game.load()
     with blaming_game(game.name):
         return Preview(entrants, plan, {seats: _average_decisions_per_game(game, seats) for seats in plan.sizes})
 
 
-def _plan_longest_ladder(entrants: Entrants, folder: Path, fresh: bool) -> tuple[Entrants, Plan]:
+def _plan_longest_ladder(entrants: Entrants, folder: Path, fresh: bool, excluded: set[str]) -> tuple[Entrants, Plan]:
     """Return a ladder's entrants with its submitted versions added, and a plan that takes every pair to the cap."""
     league = entrants.league
     bots = list(entrants.bots)
@@ -72,7 +72,7 @@ def _plan_longest_ladder(entrants: Entrants, folder: Path, fresh: bool) -> tuple
         submitted = [bot for bot in store.playing() if bot.submitted]
         bots += [restore_bot(store, bot, league.setup, "Or retire it.") for bot in submitted]
         played = [] if fresh else store.tables(PLAYED)
-    playing = [bot for bot in bots if not bot.problem]
+    playing = [bot for bot in bots if not bot.problem and bot.version not in excluded]
     versions = [bot.version for bot in playing]
     sizes = entrants.sizes(playing)
     kept = [table for table in played if len(table.bots) in sizes and set(versions).issuperset(table.bots)]

@@ -49,14 +49,14 @@ class LadderField:
         self._entrants = run.resumed.entrants
         self._store = StoreReader(writer.folder)
         self._repeats = RepeatFinder()
-        self._versions_checksum: int | None = None
+        self._versions_token: int | None = None
         self.paces = Paces()
         for version, times in self._store.move_times().items():
             self.paces.add(version, times.moves, times.seconds)
 
     def has_changed(self) -> bool:
         """Return whether the stored versions have changed since the last call of `update_sizes`."""
-        return self._writer.versions_change_token() != self._versions_checksum
+        return self._writer.versions_change_token() != self._versions_token
 
     def stored_sizes(self) -> tuple[int, ...]:
         return self._store.snapshot().settings.seats
@@ -64,7 +64,7 @@ class LadderField:
     def update_sizes(self) -> StoreReader:
         """Store the table sizes that the versions can fill, and return a snapshot of the store."""
         while True:
-            self._versions_checksum = self._writer.versions_change_token()
+            self._versions_token = self._writer.versions_change_token()
             store = self._store.snapshot()
             if store.settings.seats == self._entrants.sizes(store.playing()):
                 return store
@@ -154,8 +154,8 @@ class LadderField:
             elif games_by_version(store, PLAYED)[bot.version] and not run.options.update:
                 raise HostError(
                     f"{bot.name} worked in an earlier run, but now fails ({refusal.kind}). {refusal.detail}\nFix what "
-                    "has changed on this host, and run again. Or run with --update to go on without it, which sets its "
-                    "games aside."
+                    "has changed on this host, and run again. Or run with --update to continue without it, which "
+                    "sets its games aside."
                 )
             else:
                 detail = f"It worked when it was entered, but no longer does. {refusal.detail}"

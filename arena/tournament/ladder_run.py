@@ -1,6 +1,6 @@
 """Run a ladder until the time is up, or until it *rests*, which means that it has no more games to play.
 
-A ladder has two kinds of bot: *benchmarks*, which its league file lists, and versions that were submitted to it.
+A ladder has two kinds of bot: those that its league file lists, and versions that were submitted to it.
 """
 
 import time
@@ -38,14 +38,13 @@ def run_ladder(run: Run) -> None:
     entrants = run.resumed.entrants
     options = run.options
     listener = run.listener
-    advise = (
-        ignore_progress if entrants.league.served else listener
-    )  # A server continues by itself, so it needs no advice.
-    # This comes first, so that versions can be submitted while the benchmarks are built.
+    # A server continues by itself, so it needs no advice.
+    advise = ignore_progress if entrants.league.served else listener
+    # This comes first, so that versions can be submitted while the listed bots are built.
     ensure_ladder(run.folder, entrants.settings(run.resumed.previous_run.secret, ()), options.fresh, listener)
     try:
         conditions = run.prepare_conditions(trusted=False)
-        admitted = _enter_benchmarks(run, conditions)
+        admitted = _enter_listed_bots(run, conditions)
         with closing(StoreWriter(run.folder)) as writer:
             field = LadderField(writer, run, conditions)
             field.bots |= admitted
@@ -82,7 +81,11 @@ def _wait_for_a_change(field: LadderField, deadline: RunDeadline) -> bool:
 
 
 def _resting_message(folder: Path, has_tables: bool, watch: bool) -> str:
-    state = "The ladder rests: every pair is settled." if has_tables else "The ladder has too few versions for a table."
+    state = (
+        ("Every pair is settled, so the ladder needs no more games.")
+        if has_tables
+        else "The ladder has too few versions for a table."
+    )
     command = f"`arena submit BOT --to {quote_for_shell(folder)}`"
     return f"{state} Waiting for {command}; Ctrl-C stops." if watch else f"{state} {command} adds a version."
 
@@ -113,7 +116,7 @@ def ensure_ladder(folder: Path, settings: LeagueSettings, fresh: bool, listener:
         listener(progress_note(f"The ladder starts again with its {format_count(len(versions), 'submitted version')}."))
 
 
-def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
+def _enter_listed_bots(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
     """Admit the league file's bots and enter them in the store. Return those that were newly admitted, by version.
 
     The option `update` also gives benched versions another try. A server always uses that option, so there a submitted
@@ -171,6 +174,6 @@ def _require_same_sizes(folder: Path, stored_settings: LeagueSettings, wanted_si
     for size in stored_settings.seats:
         if size in stored_settings.wanted_seats and size not in wanted_sizes:
             raise InputError(
-                f"The ladder in {folder} has played at tables of {size}, which `seats` no longer lists.\n"
-                f"`--update` sets those games aside and goes on; {START_AGAIN_ADVICE}"
+                f"The ladder in {folder} has played at tables of {size}, which `seats` no longer lists.\n`--update` "
+                f"sets those games aside and continues; {START_AGAIN_ADVICE}"
             )

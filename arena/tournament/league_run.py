@@ -13,8 +13,8 @@ from arena.results.ratings.repeats import RepeatFinder
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.results.store.writer import StoreWriter
+from arena.submissions.bot_names import refused_name_warnings
 from arena.submissions.duplicates import program_keys
-from arena.submissions.names import refused_name_warnings
 from arena.tournament.admission import admit, note_on_left_out, recipe_warnings, require_toolchain
 from arena.tournament.matchmakers.fixed_plan import FixedPlan, PlanUntilRepeats
 from arena.tournament.matchmakers.interface import Matchmaker
@@ -26,11 +26,11 @@ from arena.tournament.workers.jobs import Conditions, Refusal
 from arena.tournament.workers.pool import OutOfTimeError
 
 _TIME_UP_BEFORE_ANY_GAME = (
-    "The time was up before the bots were all built and greeted and the game was ready, so nothing was played, and no "
-    "new or changed bot was taken in. Run again, for longer."
+    "The time was up before all the bots were ready, so nothing was played or changed. Run again with a longer --for."
 )
 
 _WORKED_BEFORE = "The same files worked in an earlier run, but no longer do."
+"""Stores are searched for this text, so it must not change."""
 
 
 def run_league(run: Run) -> None:
@@ -57,6 +57,8 @@ def run_league(run: Run) -> None:
         time_is_up = not matchmaker.finished
     if not plan.sizes and not entrants.league.served:  # A live competition must still close, and ask about its bots.
         raise _too_few_bots_error(bots)
+    if not run.options.is_kept:
+        return
     if time_is_up:
         listener(progress_note(_time_up_message(plan, matchmaker, run.advice_to_continue())))
     if isinstance(matchmaker, UntilPrecise):
@@ -166,7 +168,7 @@ def _stopped_working_message(failures: list[tuple[BotSpec, Refusal]]) -> str:
         for bot, refusal in failures
     ]
     advice = (
-        "Fix what has changed on this host, and run again. Or run with --update to go on without "
+        "Fix what has changed on this host, and run again. Or run with --update to continue without "
         f"{'it' if len(failures) == 1 else 'them'}, which sets those games aside and gives no grade."
     )
     return "\n".join([*reasons, advice])
@@ -201,6 +203,8 @@ def _note_on_precision(matchmaker: UntilPrecise, time_is_up: bool) -> str | None
     imprecise = matchmaker.imprecise_versions()
     if not imprecise:
         return None
-    advice = "" if time_is_up else " They have played their `max_games`: raise that to go on."
+    advice = "" if time_is_up else (" They have played their `max_games`: raise that to continue.")
     grades = format_count(len(imprecise), "grade")
-    return f"Not yet as precise as `within` asks: {grades}, which `arena grades` asks about.{advice}"
+    return (
+        f"These grades are not yet as precise as `within` asks: {grades}. `arena grades` will ask about them.{advice}"
+    )

@@ -14,7 +14,7 @@ from arena.results.store.database import PLANNED, PLAYED
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import FittedWeights, LeagueSettings, StoredBot
-from arena.submissions.names import with_distinct_names
+from arena.submissions.bot_names import with_distinct_names
 from arena.submissions.version_matching import assign_versions, find_predecessors, with_stored_program
 
 START_AGAIN_ADVICE = "`--fresh` starts again and sets the old results aside; `--out DIR` starts again elsewhere."

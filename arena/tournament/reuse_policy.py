@@ -22,8 +22,8 @@ def make_reuse_options(setup: Setup, ranked: bool, precise_grades: bool = False)
     return ReuseOptions(secrets.token_hex(8), all_reusable, ranked, precise_grades and not all_reusable)
 
 
-class RetryPolicy:
-    """The retry policy gives each bot at most one retry for a fault that may come from sharing its process.
+class ReusePolicy:
+    """The reuse policy gives each bot one retry for a fault that may come from sharing its process.
 
     The worker deals a ranked game anew, or plays an unranked table again. This class then records the bot in
     `conditions`, so that its process is not shared in that way again, and tells the user.
@@ -41,7 +41,8 @@ class RetryPolicy:
             if self.stop_sharing({version}):
                 self._tell(
                     f"{self._bots[version].name} faulted ({fault.kind}) {fault.circumstances}. That game does not "
-                    f"count and was played anew. From now on the bot gets a new process at each table. {fault.detail}"
+                    "count, and was played again with a new deal. From now on the bot gets a new process at each "
+                    f"table. {fault.detail}"
                 )
         if doubt := played.result.doubt:
             version = played.table.bots[doubt.seat]

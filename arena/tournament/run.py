@@ -11,11 +11,11 @@ from arena.results.store.records import FittedWeights
 from arena.results.store.writer import StoreWriter
 from arena.tournament.admission import prepare_conditions
 from arena.tournament.deadline import RunDeadline
+from arena.tournament.loop import play_and_store
 from arena.tournament.luck import LuckSetup, measure_stored_luck, prepare_luck
 from arena.tournament.matchmakers.interface import Matchmaker
 from arena.tournament.resume import ResumedLeague
 from arena.tournament.reuse_policy import make_reuse_options
-from arena.tournament.storage import play_and_store
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.pool import Pool
 
@@ -31,6 +31,8 @@ class RunOptions:
     watch: bool = False
     trusted: bool = False
     """This is true if the user named the bots, so that they may run on a host that has no sandbox."""
+    is_kept: bool = True
+    """This is false if the results are thrown away afterwards, so that nobody can continue the run."""
 
 
 @dataclass(frozen=True)
@@ -88,4 +90,4 @@ class Run:
         play_and_store(writer, matchmaker, self.pool, bots, conditions, luck, self.listener, self.deadline)
 
     def advice_to_continue(self) -> str:
-        return "Run it again without --fresh to go on." if self.options.fresh else "Run it again to go on."
+        return ("Run it again without --fresh to continue.") if self.options.fresh else ("Run it again to continue.")

@@ -1,6 +1,6 @@
 """Write a run to its results folder: its settings, its versions with their sources, and then its games."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,21 +10,12 @@ from arena.common.limits import MB
 from arena.common.progress import ProgressListener, progress_note
 from arena.league.bots import cache
 from arena.league.bots.spec import BotSpec
-from arena.league.schedule.tables import Table
 from arena.league.setup import Setup
 from arena.referee.openings import only_bots_vary
-from arena.results.ratings.cache import RatingSaver
-from arena.results.store.folder import set_aside, store_path
-from arena.results.store.reader import StoreReader
-from arena.results.store.records import LeagueSettings, PlayedTable, StoredBot, timestamp
+from arena.results.store.folder import move_to_previous_folder, store_path
+from arena.results.store.records import LeagueSettings, StoredBot, timestamp
 from arena.results.store.writer import StoreWriter, create_store
-from arena.tournament.deadline import RunDeadline
-from arena.tournament.loop import play_tables
-from arena.tournament.luck import LuckSetup
-from arena.tournament.matchmakers.interface import Matchmaker
-from arena.tournament.reuse_policy import RetryPolicy
-from arena.tournament.workers.jobs import Conditions, PlayTable, Refusal
-from arena.tournament.workers.pool import Pool
+from arena.tournament.workers.jobs import Refusal
 
 
 def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes: tuple[int, ...]) -> LeagueSettings:
@@ -87,7 +78,7 @@ def ensure_store(folder: Path, settings: LeagueSettings, fresh: bool, listener: 
     """
     earlier_folder = None
     if fresh and store_path(folder).exists():
-        earlier_folder = set_aside(folder)
+        earlier_folder = move_to_previous_folder(folder)
         listener(progress_note(f"The earlier results are now in {earlier_folder}."))
     if not store_path(folder).exists():
         create_store(folder, settings)
@@ -108,40 +99,3 @@ def open_writer(folder: Path, bots: Sequence[BotSpec]) -> Iterator[StoreWriter]:
                     f"The source of {name_by_source[digest]} ({len(pack) / MB:,.1f} MB) was not kept. {error}"
                 ) from None
         yield writer
-
-
-def play_and_store(
-    writer: StoreWriter,
-    matchmaker: Matchmaker,
-    pool: Pool,
-    bots_by_version: Mapping[str, BotSpec],
-    conditions: Conditions,
-    luck: LuckSetup,
-    listener: ProgressListener,
-    deadline: RunDeadline,
-) -> None:
-    """Play the matchmaker's tables and store them, until it has finished or the time is up.
-
-    `by_version` holds the bots. It may grow while the tables are played.
-    """
-    writer.add_luck_weights(luck.fitted)
-    rating_saver = RatingSaver(writer, matchmaker.progress().done)
-    retry_policy = RetryPolicy(conditions, bots_by_version, listener)
-    if conditions.reuse and conditions.reuse.ranked:
-        retry_policy.stop_sharing(StoreReader(writer.folder).versions_with_redeal())
-
-    def job_for(table: Table) -> PlayTable:
-        seated = [bots_by_version[version] for version in table.bots]
-        weights = luck.weights(len(seated))
-        return PlayTable(
-            seated, table.first_game, table.lineups(), retry_policy.conditions, weights, table.paired_deals
-        )
-
-    def store_tables(played: Sequence[PlayedTable]) -> None:
-        writer.add_tables(played, luck.model)
-        rating_saver.count_games(sum(played_table.games for played_table, _ in played))
-        for played_table in played:
-            retry_policy.record_table(played_table)
-
-    play_tables(matchmaker, pool, job_for, store_tables, listener, deadline)
-    rating_saver.save()

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from arena.common.errors import InputError
+from arena.common.errors import HostError, InputError
 from arena.league.bots import cache
 from arena.league.bots.spec import BotSpec, Entry, Program
 from arena.league.setup import Setup
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.results.versions import explain_missing_source
+from arena.sandbox.host import sandbox_support
 from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.submissions.named_bots import find_named_bots
 
@@ -17,6 +18,19 @@ def stored_setup(store: StoreReader) -> Setup:
     """Return the setup that the stored games were played under, but always with the sandbox on."""
     settings = store.settings
     return Setup(store.game_spec(), settings.limits, allow_read=settings.allow_read, seats=settings.seats)
+
+
+def require_sandbox_for_stored(bot: StoredBot, store: StoreReader, setup: Setup) -> None:
+    """Raise HostError if a version that played in the sandbox would now run without one, unless the user asked for it.
+
+    Results may be copied to a laptop, and the person who opens them there may not have written the bot.
+    """
+    if bot.language != "builtin" and setup.sandbox and any(store.protections()):
+        support = sandbox_support()
+        if support.isolation is None:
+            raise HostError(
+                f"{bot.name} played in the sandbox, but {support.obstacle}. If you trust this bot, add --no-sandbox."
+            )
 
 
 def restore_bot(store: StoreReader, stored: StoredBot, setup: Setup, advice: str = "") -> BotSpec:

@@ -15,9 +15,9 @@ from arena.league.roster.matching import match_roster
 from arena.league.roster.matching_report import describe_matching_problems
 from arena.league.setup import REUSE_ALL, Setup
 from arena.referee.timing import Timing
+from arena.submissions.bot_names import refused_name_warnings
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import find_bots_at_paths
-from arena.submissions.names import refused_name_warnings
 from arena.tournament.admission import prepare_conditions, require_toolchain
 from arena.tournament.bot_weights import provide_weights
 from arena.tournament.entrants import check_grading, gather_entrants
@@ -84,7 +84,7 @@ def check_bot(
     """Build a bot and try it at every kind of decision, as `arena check BOT` does."""
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"A bot to check is a path or 'builtin:NAME', not {bot!r}.")
-    setup = load_setup(league, game)[0].with_restrictions(sandbox)
+    setup = load_setup(league, game)[0].keeping_only(sandbox)
     [observations] = run_checks(
         find_bots_at_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore_progress
     )
@@ -98,7 +98,7 @@ def check_league(
     """Check every bot of a league, as `arena check --league` does."""
     listener = progress or ignore_progress
     loaded_league = load_league(league)
-    setup = loaded_league.setup.with_restrictions(sandbox)
+    setup = loaded_league.setup.keeping_only(sandbox)
     entrants = gather_entrants(replace(loaded_league, setup=setup))
     check_grading(entrants)
     if not entrants.bots:
@@ -136,7 +136,7 @@ def run_checks(
     """Run the check of each bot on local workers, and return the observations in the order of `bots`.
 
     Only `trusted` bots may run on a host that has no sandbox. The bots get the same versions of the league's packages
-    as the `earlier` programs did.
+    as the `earlier_programs` programs did.
     """
     results = {}
     sizes = _sizes_to_check(setup)

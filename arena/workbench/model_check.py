@@ -7,6 +7,7 @@ from typing import Any
 from arena.common.document.nodes import argument_node
 from arena.common.errors import InputError
 from arena.common.progress import Progress, ProgressListener, ignore_progress
+from arena.league import units
 from arena.league.bots.description import describe_program
 from arena.league.loader import LeagueSource, load_setup
 from arena.submissions.building.cache_cleanup import using_cache
@@ -72,8 +73,8 @@ def check_model(
     if not isinstance(program, str | os.PathLike):
         raise InputError(f"A program to check is the path of a file, a folder or a zip, not {program!r}.")
     positions = argument_node(positions, "positions").integer(1, _MAX_POSITIONS)
-    seed = 0 if seed is None else argument_node(seed, "seed").integer(-(2**256), 2**256)
-    setup = load_setup(league, game)[0].with_restrictions(sandbox)
+    seed = 0 if seed is None else units.read_seed(argument_node(seed, "seed"))
+    setup = load_setup(league, game)[0].keeping_only(sandbox)
     listener = progress or ignore_progress
     require_position_source(setup.game.load())  # A game without positions is refused before anything is built.
     bots = find_bots_at_paths([program], setup)

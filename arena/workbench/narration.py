@@ -50,7 +50,7 @@ def narrate_visible(game: Game, events: Sequence[Json | None], names: Sequence[s
 def forfeit_remarks(faults: Iterable[Fault], names: Sequence[str]) -> list[tuple[int, str]]:
     """Return a remark about each forfeit, in the form that `narrate_game` takes."""
     return [
-        (fault.event, f"!! {names[fault.player]} forfeits ({fault.kind}); the referee plays on for it at random")
+        (fault.event, f"!! {names[fault.player]} forfeits ({fault.kind}); the referee now plays random moves for it")
         for fault in faults
     ]
 

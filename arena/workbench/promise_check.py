@@ -63,8 +63,7 @@ def find_broken_promises(reused_seat: ProcessSeat, new_seat: ProcessSeat, games:
         if deviation := _repeat_games_in_parallel(reused_seat, parallel_games):
             return [
                 f"It says `parallel`, but it plays a game differently with others under way: {deviation.description}. "
-                "`compare` would measure a confused bot. Keep what it remembers apart for each game, or say only "
-                "`reusable`."
+                "`compare` would give a wrong score. Keep a separate state for each game, or say only `reusable`."
             ]
     return []
 
@@ -122,7 +121,7 @@ def _repeat_games_in_parallel(seat: ProcessSeat, games: Sequence[GameRecord]) ->
 
 
 def _choice_deviation(game: GameRecord, turn: int) -> _Deviation:
-    return _Deviation(f"it chose otherwise at its turn {turn} of a game of {game.players} players")
+    return _Deviation(f"it chose differently at its turn {turn} of a game of {game.players} players")
 
 
 def _fault_deviation(fault: BotFault) -> _Deviation:

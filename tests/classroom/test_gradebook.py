@@ -105,7 +105,7 @@ def test_what_moodle_would_skip_is_not_written(played):
     played.set_up(grading={"base": 20, "overrides": {"001": {"add": 2, "reason": "a fine report"}}})
     text = WORKSHEET.replace('Ben Roe,"Submitted for grading",,20.00,Yes', 'Ben Roe,"Submitted for grading",,20.00,No')
     assert (played.fill_gradebook(export=text), played.asked()) == (["", "", "0"], [("Ann Lee", "cell")])
-    assert "Moodle has locked their grades" in played.printed
+    assert "Moodle has locked these students' grades" in played.printed
     assert played.fill_gradebook(export=text, accept=["cell"]) == ["20", "", "0"]
 
 

@@ -57,7 +57,7 @@ def test_a_readme_without_the_marks_is_kept_as_a_backup(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("which", "words"), [("all", "The strategy must be your own"), ("classmates", "may also build on")]
+    ("which", "words"), [("all", "The strategy must be your own"), ("classmates", "may also use the code")]
 )
 def test_what_may_be_borrowed_follows_the_league(tmp_path, which, words):
     write_classroom(tmp_path)

@@ -113,7 +113,7 @@ def test_results_of_an_earlier_release_keep_their_grades_and_say_that_they_were_
     shutil.copy(STORE, tmp_path / "results.sqlite")
     book = arena.grade(tmp_path)
     assert held(book) == {}
-    assert any("No likeness holds the grade" in note for note in book.notes)
+    assert any("does not ask about copies" in note for note in book.notes)
 
 
 def run_without_play(folder, *bots, **keys):

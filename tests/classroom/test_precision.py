@@ -101,7 +101,7 @@ def test_grades_that_stay_imprecise_because_of_a_game_or_time_limit_wait(tmp_pat
     [
         ({}, {"beat": {"greedy": 4}}, "needs `from` and `to`"),
         ({}, {"beat": {}}, "needs `from` and `to`"),
-        ({}, {"rank_bonus": [1]}, "cannot go with `rank_bonus`"),
+        ({}, {"rank_bonus": [1]}, "cannot be used with `rank_bonus`"),
         ({"seats": [2, 3]}, {}, "needs two seats"),
         ({"seats": None, "staff": ["builtin:greedy", "builtin:random"]}, {}, "needs two seats"),
         ({}, {"within": 0}, "such as 0.5"),

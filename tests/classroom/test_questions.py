@@ -295,4 +295,4 @@ def test_a_class_is_private_unless_its_league_asks_for_names(course):
 def test_a_graded_league_ranks_by_score_unless_it_says_otherwise(course, keys, order):
     course.set_up(grading={"base": 10, "rank_bonus": [2]}, **keys)
     course.send(SENSIBLE, WORKS)
-    assert f"Ordered by {order}" in cli("standings", course.results).stdout
+    assert f"ordered by {order}" in cli("standings", course.results).stdout

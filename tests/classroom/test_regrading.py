@@ -1,6 +1,7 @@
 """Test what a teacher does after the games: deadlines, overrides, edits, the gradebook and feedback."""
 
 import io
+import json
 import re
 import shutil
 import zipfile
@@ -140,6 +141,14 @@ def test_an_edit_in_a_file_of_the_first_release_is_kept(results_folder, regrade)
     assert "no longer in the class: Gone Away (5)" in book.problems[0]
 
 
+@pytest.mark.parametrize("damage", [(b"grade,", b"mark,"), ("Lée".encode(), "Lée".encode("mac_roman"))])
+def test_a_grades_file_that_cannot_be_read_is_not_ignored(results_folder, regrade, damage):
+    text = "id,name,grade,computed\n001,Ann Lée,15,20\n"
+    write(results_folder / "grades.csv", text.encode().replace(*damage))
+    with pytest.raises(arena.InputError, match="grades that you typed in it would be lost"):
+        regrade()
+
+
 EXPORT = 'Class of 2026\r\n\r\nNom;Prénom;Numéro étudiant;"Bot\n(sur 12,5)";Avis\r\n' + (
     'Roe;Ben;"002";{};"a; ""b"""\r\n  Lee;Ann;001;{};\r\nOther;Ann;077;9,5;\r\nNoe;Eve;005;EX\r\nMoe;Dee;004{}'
 )
@@ -214,3 +223,13 @@ def test_a_students_page_has_only_their_own_results_and_a_game_to_watch(results_
     assert replay.locator("#caption").inner_text() != before
     places = replay.locator("#result").text_content()
     assert places.index("greedy") < places.index("Your bot")
+
+
+def test_the_suggested_command_keeps_give_out(results_folder, played_class, tmp_path):
+    terms = write(
+        tmp_path / "league.json",
+        json.dumps(
+            played_class[1] | {"grading": {"similar": "off", "beat": {"greedy": {"points": 1, "share": "100%"}}}}
+        ),
+    )
+    assert "--give-out --accept" in cli("grades", results_folder, "--league", terms, "--give-out").stderr

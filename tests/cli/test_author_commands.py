@@ -26,7 +26,7 @@ def test_check_meets_every_kind_of_decision_under_the_leagues_limits(tmp_path):
     )
     stdout = cli("check", "builtin:random", "--league", tmp_path / "league.yaml").stdout
     assert all(kind in stdout for kind in ("lead", "beat", "pass or draw", "after a draw", "swap"))
-    assert "Never came up" not in stdout
+    assert "These decisions did not occur" not in stdout
     assert re.search(r"limit +750 ms +10 s +99 MB", stdout)
     assert re.search(r"\n +5 +\d+ +[\d,]+ +[\d.]+ ms +[\d.]+ ms +\d+ ms +\d+ MB", stdout)
 
@@ -111,7 +111,7 @@ def test_replay_into_reproduces_the_crash_and_marks_other_choices(stored, tmp_pa
     out, bot, game = stored
     rerun = cli("replay", out, 2, "--into", bot).stdout
     assert game["faults"][0]["detail"] in rerun
-    assert "chose otherwise on 0 of" in rerun
+    assert "chose differently on 0 of" in rerun
     fixed_output = cli(
         "replay", out, 2, "--into", write_bot(tmp_path / "mended.py", "reply(1 if turn == 125 else 0)")
     ).stdout

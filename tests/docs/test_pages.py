@@ -91,7 +91,7 @@ def test_the_api_page_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(code for _, code in blocks("docs/reference/api.md", "python")), names := {})
     printed = capsys.readouterr().out
-    assert [text for text in ("better", "playing [", "It chose otherwise than") if text not in printed] == []
+    assert [text for text in ("better", "playing [", "It chose differently from") if text not in printed] == []
     assert names["wins"] == 19
     assert all(name in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
 
@@ -172,7 +172,6 @@ def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
         write(tmp_path / name, "")
     pages = ("reference/grading.md", "reference/rosters.md", "guides/similar.md", "tutorials/teachers.md")
     for _, keys in (block for page in pages for block in blocks(f"docs/{page}", "yaml")):
-        keys = keys.replace("../class/", "")
         league = load_league(write(tmp_path / "league.yaml", f"bots: [builtin:greedy]\n{keys}"))
         assert league.grading or league.roster_rules != RosterRules()
 

@@ -30,7 +30,7 @@ def test_every_command_works_for_a_game_in_a_file(dice):
     assert "ok " in command("check-game", "dice.py")
     game = next(game["id"] for game in arena.load(dice / "out").games() if "first" in game["bots"])
     assert command("replay", "out", game, "--as", "first") != command("replay", "out", game)
-    assert "chose otherwise on 0 of" in command("replay", "out", game, "--into", "bots/first.py")
+    assert "chose differently on 0 of" in command("replay", "out", game, "--into", "bots/first.py")
 
     write(dice / "dice.py", DICE + "\n# changed\n")
     assert "the game's file changed" in cli("run", "league.yaml", "--out", "out", cwd=dice, status=2).stderr

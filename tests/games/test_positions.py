@@ -5,7 +5,7 @@ import pytest
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.positions.source import UNORDERED_FIELDS
 from arena.games.bouffon.rules import Rules
-from arena.workbench.model_job import differences_in_legal, differences_in_position
+from arena.workbench.model_differences import differences_in_legal, differences_in_position
 
 PLAY, PASS = {"type": "play", "cards": [0, 7], "value": 7}, {"type": "pass"}
 

@@ -58,6 +58,6 @@ def test_the_second_bidder_is_sent_the_same_turn_whatever_the_first_bids(tmp_pat
         start = max(index for index, message in enumerate(messages) if message["type"] == "game_start")
         turns.append(messages[start + 1 : start + 3])
         replayed = cli("replay", results.folder, game_id, "--as", "second", "--into", second).stdout
-        assert "chose otherwise on 0 of" in replayed
+        assert "chose differently on 0 of" in replayed
     assert turns[0][0] == turns[1][0]
     assert turns[0][1] != turns[1][1]  # The next turn shows the bid.

@@ -139,7 +139,7 @@ ALIAS_BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("name: \x07", 1, "control character"),
         ("name: " + "[" * 5000, 1, "nested more than 20"),
         (ALIAS_BOMB, 5, "more than 100,000 values"),
-        ("bots: &a [*a]", 1, "no known alias"),
+        ("bots: &a [*a]", 1, "not a known alias"),
         ("grading: {share: 55}", 1, "55%"),
         ("grading: {rank_bonus: {1-3: 2, 3: 1}}", 1, "overlaps"),
     ],
@@ -193,3 +193,10 @@ def test_any_other_time_needs_its_unit(limits):
 def test_utf16_without_a_byte_order_mark_is_refused_with_the_fix(load, encoding):
     with pytest.raises(InputError, match="Save it as UTF-8"):
         load(CLEAN.encode(encoding))
+
+
+def test_three_digits_after_a_mark_are_never_misread(load):
+    assert load("limits: {move: '0,250s'}").setup.limits.move_ms == 250
+    assert load("games_per_bot: 2,000").games_per_bot == 2000
+    with pytest.raises(InputError, match="whole number"):
+        load("games_per_bot: 2.000")

@@ -159,7 +159,11 @@ def test_a_view_that_is_not_json_is_the_games_failure():
 @pytest.mark.parametrize(
     ("fields", "kind", "detail"),
     [
-        ({"cause": TimeUp()}, "timeout", "`bank: 500ms`"),
+        ({"cause": TimeUp()}, "timeout", r"Flush stdout after each reply\.$"),
+        ({"cause": TimeUp(), "environment": RunEnvironment(language="python")}, "timeout", r"every turn\.$"),
+        ({"cause": TimeUp(), "environment": RunEnvironment(language="cpp")}, "timeout", r"with std::endl\.$"),
+        ({"cause": TimeUp(), "environment": RunEnvironment(language="java")}, "timeout", "System.out.*`bank: 500ms`"),
+        ({"cause": ProcessExited(0), "environment": RunEnvironment(language="c")}, "crash", r"answering\. Keep"),
         ({"cause": TimeUp(), "limits": Limits(bank_ms=500)}, "timeout", r"\b1 s\b.*\b500 ms bank"),
         ({"cause": TimeUp(), "turn": 0}, "startup", r"no reply.*\b10 s\b"),
         ({"cause": TimeUp(), "unread_input": True}, "timeout", "stopped reading"),

@@ -203,5 +203,5 @@ def test_a_bank_prevents_timeouts_in_a_jvms_warm_up_and_garbage_collection(tmp_p
     banked = run(tmp_path / "a", tmp_path / "kit", "builtin:random", limits={"move": "20ms", "bank": "3s"})
     assert faults_of(banked, "kit") == [None, None]
     [fault, _] = faults_of(run(tmp_path / "b", tmp_path / "kit", "builtin:random", limits={"move": "20ms"}), "kit")
-    assert "warm-up" in fault["detail"]
+    assert "its first turns are slow" in fault["detail"]
     assert "`bank: 500ms`" in fault["detail"]

@@ -65,7 +65,7 @@ def test_a_league_stores_its_openings_and_replays_them(tmp_path):
     assert openings[::2] == openings[1::2] != [openings[0]] * 6
     for game in results.games():
         assert (
-            "chose otherwise on 0 of"
+            "chose differently on 0 of"
             in cli("replay", results.folder, game["id"], "--as", "one", "--into", bots[0]).stdout
         )
     assert "makes the first 4 moves of each game at random" in cli("replay", results.folder, 1).stdout
@@ -78,7 +78,7 @@ def test_the_default_game_takes_openings_too(tmp_path):
     results = run(tmp_path, "builtin:greedy", "builtin:expert", openings=6, games_per_bot=4, luck="auto", rules={})
     assert [row["faults"] for row in results.standings()] == [0, 0]
     assert (
-        "chose otherwise on 0 of"
+        "chose differently on 0 of"
         in cli("replay", results.folder, 2, "--as", "greedy", "--into", "builtin:greedy").stdout
     )
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from arena.sandbox.output import without_runtime_frames
+from arena.sandbox.traces import without_runtime_frames
 from tests.support import cli, write
 
 CRASHING_BOT = """

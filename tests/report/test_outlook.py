@@ -71,7 +71,7 @@ def test_a_players_view_shows_none_of_it(page, classroom, game, tmp_path):
     page.click("[data-opens=result]")
     assert page.locator("#chart:visible, .marker:visible, #next-turn:visible, #turning-list:visible").count() == 0
     assert "%" not in page.inner_text("footer") + page.inner_text("#result")
-    assert "rest on what is hidden" in page.inner_text("footer")
+    assert "depend on what is hidden" in page.inner_text("footer")
 
 
 def test_it_stops_at_a_forfeit(page, classroom, tmp_path):

@@ -83,7 +83,7 @@ def test_every_move_on_the_board_is_given_its_reason(show):
             elif event["type"] == "square":
                 used[event["square"]] = event["player"]
                 is_no_chain = event["to"] != event["square"] and event["to"] in CROWDED["squares"]
-                assert ("only a macaron's move" in caption) == is_no_chain
+                assert ("only after a macaron's move" in caption) == is_no_chain
                 seen.update({event["effect"]: 1, "no chain": is_no_chain})
             else:
                 assert player_label(event["with"]) in caption

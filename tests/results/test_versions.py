@@ -192,8 +192,8 @@ def test_every_version_comes_back_without_the_cache_or_the_submissions(tmp_path)
         written = {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*.*")}
         assert written == files
     assert "It faults (crash)" in cli("replay", out, 1, "--into", first["version"], env=empty_cache).stdout
-    assert "chose otherwise on 0 of" in cli("replay", out, 3, "--into", "leeann", env=empty_cache).stdout
-    assert "chose otherwise on 0 of" in cli("replay", out, 3, "--into", builtin["version"], env=empty_cache).stdout
+    assert "chose differently on 0 of" in cli("replay", out, 3, "--into", "leeann", env=empty_cache).stdout
+    assert "chose differently on 0 of" in cli("replay", out, 3, "--into", builtin["version"], env=empty_cache).stdout
     [graded] = csv.DictReader(cli("grades", out).stdout.splitlines())
     assert (graded["version"], graded["entry"]) == (first["version"], "main.py")
 

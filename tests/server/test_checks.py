@@ -7,7 +7,7 @@ from arena.server.check_turns import (
     MAX_CHECKS_PER_TEAM,
     SECONDS_BEFORE_GIVING_WAY,
     Check,
-    Places,
+    Slots,
     check_to_interrupt,
     check_to_start,
 )
@@ -17,7 +17,7 @@ from tests.server.support import WORKS, class_league, grades_from, poll
 from tests.submissions.dependencies.indexes import FakePythonIndex
 from tests.support import cli, write, zipped
 
-PLACES = Places(2, 6)
+PLACES = Slots(2, 6)
 HANGS = 120
 
 

@@ -160,7 +160,11 @@ def test_a_deadline_from_the_page_overrides_the_league_file_but_keeps_its_penalt
 
 @pytest.mark.parametrize(
     ("when", "zone", "message"),
-    [("soon", "UTC", "no date"), ("03/04/2030 10:00", "UTC", "no date"), ("2030-06-01T12:00", "EST", "no time zone")],
+    [
+        ("soon", "UTC", "no date"),
+        ("03/04/2030 10:00", "UTC", "no date"),
+        ("2030-06-01T12:00", "EST", "not a time zone"),
+    ],
 )
 def test_an_invalid_or_ambiguous_deadline_is_refused(tmp_path, when, zone, message):
     with pytest.raises(RequestRefusedError, match=message):

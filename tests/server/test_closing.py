@@ -240,7 +240,7 @@ def test_an_unmatched_account_gives_nobody_a_grade_and_withholds_the_zeros(tmp_p
         assert server.wait_for_rank(server.person("Cy Poe").submit(WORKS + "# Cy"))["bot"] == "Cy Poe"
         teacher.post("/staff/freeze")
         class_league(tmp_path, anonymous=True)
-        assert "thaw and freeze again" in teacher.text("/staff")
+        assert "unfreeze them and freeze them again" in teacher.text("/staff")
         write(tmp_path / "roster.csv", ROSTER.replace("Di Moe", "Ed Zoe"))
         assert "tie NAME ID</code>: Di Moe" in teacher.close()
         grades = {name: row["grade"] for name, row in grades_from(teacher).items()}
@@ -304,3 +304,14 @@ def test_a_new_competition_shows_aliases_unless_it_asks_for_names(tmp_path):
         assert server.wait_for_rank(server.person("Cy Poe").submit())["bot"] != "Cy Poe"
         assert "Cy Poe" not in server.visitor().text("/")
         assert "Cy Poe" not in arena.write_report(server.folder, review=0).index.read_text()
+
+
+def test_the_final_page_offers_to_grade_again_if_its_outcome_is_damaged(tmp_path):
+    with InProcessServer(class_league(tmp_path)) as server:
+        teacher = server.teacher()
+        server.person("Cy Poe").submit()
+        teacher.close()
+        write(server.folder / "server/outcome/outcome.json", "{")
+        assert 'action="/staff/close"' in teacher.get("/staff/final").text
+        teacher.close()
+        assert grades_from(teacher)["Cy Poe"]["grade"] == "10"

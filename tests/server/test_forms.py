@@ -118,7 +118,7 @@ def test_a_confirmation_holds_only_for_the_preview_that_it_came_from(tmp_path):
         cy.api("GET", f"/versions/{version}", 404)
         teacher.press(new_preview, "Update the accounts")
         cy.api("GET", f"/versions/{version}")
-        teacher.press("/staff/accounts", "Undo the last change", "Take it back")
+        teacher.press("/staff/accounts", "Undo the last change", "Undo it")
         cy.api("GET", f"/versions/{version}", 404)
 
 

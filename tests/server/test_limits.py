@@ -160,11 +160,11 @@ def test_no_header_sets_the_time_of_arrival(student):
 def test_malformed_uploads_are_refused(student, teacher):
     multipart = {"Authorization": f"Bearer {student.token}", "Content-Type": "multipart/form-data; boundary=edge"}
     for options, words in [
-        ({}, "No file came"),
-        ({"data": {"file": WORKS}}, "No file came"),
-        ({"json": {"file": WORKS}}, "No file came"),
-        ({"files": {"other": ("bot.py", WORKS)}}, "No file came"),
-        ({"files": {"file": ("", WORKS)}}, "No file came"),
+        ({}, "No file arrived"),
+        ({"data": {"file": WORKS}}, "No file arrived"),
+        ({"json": {"file": WORKS}}, "No file arrived"),
+        ({"files": {"other": ("bot.py", WORKS)}}, "No file arrived"),
+        ({"files": {"file": ("", WORKS)}}, "No file arrived"),
         ({"files": {"file": ("bot.py", "")}}, "is empty"),
         ({"files": [("file", ("bot.py", WORKS))] * 2}, "same name"),
     ]:

@@ -15,7 +15,7 @@ from tests.practice.support import UNMEASURED_RULES, Screen
 from tests.server.browsing import assert_usable, sign_in, submit
 from tests.server.servers import InProcessServer, ServerProcess
 from tests.server.support import class_league, link_in, poll
-from tests.support import bot_source
+from tests.support import bot_source, cli
 from tests.support.browsers.links import follow
 
 PERSON, GREEDY = "", "builtin:greedy"
@@ -135,3 +135,11 @@ def test_a_replay_shows_a_log_only_to_its_authors_and_the_staff_and_a_line_opens
     text = line.inner_text()
     follow(line)
     assert page.locator("#log .current samp").all_inner_texts() == [text]
+
+
+def test_removing_an_account_removes_its_practice_game(tmp_path):
+    with InProcessServer(class_league(tmp_path)) as server:
+        screen_of(server.person("Cy Poe")).start(PERSON, GREEDY)
+        [file] = (server.folder / "server/practice").iterdir()
+        cli("accounts", server.folder, "remove", "Cy Poe")
+        assert not file.exists()

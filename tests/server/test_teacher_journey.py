@@ -98,7 +98,7 @@ def test_a_change_of_teams_is_previewed_confirmed_undone_and_logged(browser, new
         follow(teacher.locator("text=Back to the accounts").first)
         submit(teacher, "Undo the last change")
         assert "Loses access to 1 upload by Ben Roe" in wait_for_text(teacher, "#preview")
-        submit(teacher, "Take it back")
+        submit(teacher, "Undo it")
         submit(teacher, "Reset: Ben Roe")
         submit(teacher, "Reset it")
         link = wait_for_text(teacher, "#links code")

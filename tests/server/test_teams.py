@@ -183,7 +183,7 @@ def test_a_change_after_the_close_is_previewed_needs_a_new_grading_and_can_be_un
         teacher.close()
         assert grades() == [("10", cys), ("7", dis)]
         log = teacher.text("/staff/log")
-        assert re.search("Took back the last.*Updated the accounts.*Closed the competition.*an extension", log)
+        assert re.search("Undid the last.*Updated the accounts.*Closed the competition.*an extension", log)
 
 
 @pytest.mark.parametrize("is_applied", [True, False])
@@ -192,7 +192,7 @@ def test_dropping_students_who_uploaded_touches_nobody_else(tmp_path, is_applied
         teacher, ann, ben, cy = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe"])
         reds, cys = ann.submit(), cy.submit(WORKS + "# Cy")
         write(tmp_path / "roster.csv", re.sub(r"77000[13].*\n", "", ROSTER))
-        assert "No longer on the roster" in teacher.text("/staff")
+        assert "have left the roster" in teacher.text("/staff")
         if is_applied:
             teacher.apply_roster()
             assert "no longer on this class's roster" in ann.text("/me", 403)

@@ -7,6 +7,7 @@ import random
 import struct
 import subprocess
 import sys
+import tarfile
 import zipfile
 import zlib
 
@@ -20,6 +21,7 @@ from arena.common.errors import HostError
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import FileBudget
 from arena.submissions.archives import decoder
+from arena.submissions.archives.members import tar_members
 from arena.submissions.archives.unpack import is_archive, stem, unpack
 from tests.submissions.crafted_archives import Link, seven_zip
 from tests.submissions.test_fuzz import fuzz
@@ -230,3 +232,14 @@ def test_a_missing_library_is_the_hosts_failure(tmp_path, monkeypatch):
 def test_arena_itself_loads_no_decoder():
     code = "import sys, arena.submissions.archives.unpack; sys.exit(bool({'py7zr', 'inflate64'} & sys.modules.keys()))"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_tar_gz_that_is_cut_off_between_two_files_is_refused():
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        for name in ("main.py", "strategy.py"):
+            tar.addfile(tarfile.TarInfo(name))
+    compressor = zlib.compressobj(wbits=31)
+    first_file = compressor.compress(archive.getvalue()[: tarfile.BLOCKSIZE]) + compressor.flush(zlib.Z_SYNC_FLUSH)
+    with pytest.raises(UnusableBotError, match="ends early"):
+        list(tar_members(first_file))

@@ -13,15 +13,19 @@ import sysconfig
 import uuid
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import arena
 from arena.common.errors import HostError, InputError
 from arena.games.registry import find_game
+from arena.league.bots.spec import Entry
 from arena.league.loader import load_league
+from arena.submissions.named_bots import find_named_bots
+from arena.tournament.cluster.fleet import Fleet
 from arena.tournament.cluster.pool import ClusterPool
-from arena.tournament.cluster.remote import find_obstacle
+from arena.tournament.cluster.remote import find_obstacle, installed_imports
 from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.pool import MAX_ATTEMPTS, run_all
 from tests.submissions.dependencies.indexes import FakePythonIndex
@@ -173,6 +177,23 @@ def test_a_worker_gets_no_table_with_a_bot_whose_package_only_another_worker_has
     printed = cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address).stderr
     assert "gets no table with ann. It lacks rare-package" in printed
     assert [row["faults"] for row in arena.load(tmp_path / "out").standings()] == [0, 0]
+
+
+def test_the_earlier_workers_are_checked_again_when_a_worker_with_more_packages_joins():
+    imports = {"bare": set()}
+    scheduler = Mock(threads=lambda: dict.fromkeys(imports, 1), names=dict)
+    scheduler.ask = lambda addresses, call: {
+        address: imports[address] if call.__reduce__()[0] is installed_imports else "" for address in addresses
+    }
+    fleet = Fleet(scheduler, load_league(league("builtin:random")).setup, [].append)
+    fleet._filter_same_python = fleet._filter_same_arena = lambda addresses: addresses
+    fleet._send_source = lambda _, addresses: addresses
+    bots = find_named_bots([Entry(str(ROOT / "bots/collector.py"))], fleet._setup)
+    fleet.refresh()
+    assert fleet.workers_able_to_play(bots) == ["bare"]
+    imports["complete"] = {"rare-package"}
+    fleet.refresh()
+    assert fleet.workers_able_to_play(bots) == fleet.workers_able_to_play(bots) == ["complete"]
 
 
 def test_a_worker_that_lacks_a_readable_folder_cannot_take_part(tmp_path):

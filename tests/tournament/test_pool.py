@@ -61,7 +61,7 @@ def test_a_timed_run_stops_cleanly_and_resumes_to_the_same_results(tmp_path):
 @pytest.mark.real_workers
 @pytest.mark.parametrize(
     ("entry", "message"),
-    [({"env": {"NAP": 100}}, "No table was finished"), ({"build": "sleep 100"}, "before the bots were all built")],
+    [({"env": {"NAP": 100}}, "No table was finished"), ({"build": "sleep 100"}, "before all the bots were ready")],
 )
 def test_neither_a_long_move_nor_a_long_build_delays_the_deadline(tmp_path, monkeypatch, entry, message):
     monkeypatch.setattr("arena.tournament.deadline.GRACE_SECONDS", 6 if "env" in entry else 1)

@@ -89,7 +89,8 @@ def test_a_league_stops_early_and_claims_nothing(tmp_path, race, bots, keys):
         assert (row["score_interval"], row["rank_range"], row["more_games"]) == ([0, 1], [1, 3], None)
     printed = cli("standings", results.folder).stdout
     assert "±   ?" in printed and "`openings: 4`" in printed
-    assert "openings: 4" in arena.write_report(results.folder, review=0).index.read_text()
+    page = arena.write_report(results.folder, review=0).index.read_text()
+    assert "openings: 4" in page and "±?" in page
     assert stored_games(arena.run(config, results.folder).folder) == games
 
 

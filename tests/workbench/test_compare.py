@@ -226,3 +226,9 @@ def test_each_seat_gets_its_own_instance_and_the_leagues_time():
     assert len(list(arena.play([SeatRecordingBot(threading.Lock())] * 3, games=2, rules=SHORT_RULES))) == 2
     with pytest.raises(arena.InputError, match="no source to keep"):
         arena.compare(bot, bot, out="anywhere")
+
+
+@pytest.mark.parametrize("options", [{"seed": 1.5}, {"max_games": "many"}])
+def test_a_seed_and_a_number_of_games_must_be_whole_numbers(options):
+    with pytest.raises(arena.InputError, match="whole number"):
+        arena.compare("builtin:greedy", "builtin:random", **options)

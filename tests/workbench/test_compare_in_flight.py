@@ -184,7 +184,7 @@ def test_stdin_holds_the_earlier_tables_byte_for_byte(late_crash):
 
 def test_earlier_tables_are_not_fed_to_a_bot_that_plays_the_same_without_them(late_crash):
     completed = cli("replay", late_crash[0] / "out", 14, "--into", "probe")
-    assert "chose otherwise on 0" in completed.stdout
+    assert "chose differently on 0" in completed.stdout
     assert "earlier tables" not in completed.stderr
 
 

@@ -43,7 +43,7 @@ def test_it_finds_wasted_jokers(tmp_path):
 
 def test_it_finds_that_a_bot_ignores_the_board_and_the_cost_agrees_with_its_results(board_blind_results):
     explanation = arena.explain(board_blind_results, "flawed")
-    assert clearly_costly_kinds(explanation.by_position) == ["a later macaron leads further"]
+    assert clearly_costly_kinds(explanation.by_position) == ["finishing later reaches a better square"]
     low, high = explanation.total["cost_interval"]
     assert low < 0.5 - explanation.results["play_interval"][0]
     assert high > 0.5 - explanation.results["play_interval"][1]
@@ -66,7 +66,7 @@ def test_it_tells_a_good_bot_what_it_loses_to_the_expert(tmp_path):
     assert explanation.versus == "builtin:expert"
     low, high = explanation.total["cost_interval"]
     assert 0.25 < low < 0.5 - explanation.results["play"] < high
-    assert "a later macaron pays in the long run" in clearly_costly_kinds(explanation.by_position)
+    assert "finishing later is better in the long run" in clearly_costly_kinds(explanation.by_position)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,9 @@ def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(boa
     explanation = arena.explain(board_blind_results, "expert", versus="flawed", max_games=60)
     assert explanation.total["cost"] < 0
     assert "do not add up" in explanation.findings[0]
-    assert [row["kind"] for row in explanation.by_position if row["differed"]] == ["a later macaron leads further"]
+    assert [row["kind"] for row in explanation.by_position if row["differed"]] == [
+        "finishing later reaches a better square"
+    ]
 
 
 def test_a_fault_of_the_versus_bot_is_reported(board_blind_results, tmp_path):
@@ -105,7 +107,7 @@ def test_a_fault_of_the_versus_bot_is_reported(board_blind_results, tmp_path):
 def test_the_command_prints_text_and_json_and_refuses_bad_options(board_blind_results):
     text = cli("explain", board_blind_results.folder, "flawed", "--max-games", 60).stdout
     assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(board_blind_results.folder))
-    assert "a later macaron leads further" in text
+    assert "finishing later reaches a better square" in text
     assert "plain squares ahead" not in text
     command = next(line for line in text.splitlines() if line.startswith("To open one")).partition("arena ")[2]
     assert f"#move={command.split()[-1]}" in cli(*command.split()).stdout
@@ -151,7 +153,7 @@ def test_a_game_without_a_model_still_shows_where_versions_differ(tmp_path):
     first, last = write_bot(tmp_path / "first.py"), write_bot(tmp_path / "last.py", "reply(len(message['legal']) - 1)")
     config = {"game": "liars_dice", "bots": [str(first), str(last)], "games_per_bot": 10, "seed": SEED}
     results = arena.run(config, tmp_path / "out")
-    assert "not priced" in cli("explain", results.folder, "first").stdout
+    assert "costs of its choices are not known" in cli("explain", results.folder, "first").stdout
     explanation = arena.explain(results, "first", versus="last")
     assert explanation.total["differed"] == explanation.total["asked"] > 0
     assert explanation.total["cost"] is None

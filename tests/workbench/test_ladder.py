@@ -23,6 +23,7 @@ from tests.support import (
     wait_until,
     write,
     write_bot,
+    write_league,
 )
 from tests.support.browsers.links import follow
 from tests.tournament.test_cluster import Cluster
@@ -273,7 +274,7 @@ def test_a_target_that_is_not_a_ladder_is_refused_and_left_unchanged(tmp_path):
     pair = {"bots": ["builtin:greedy", "builtin:random"], "games_per_bot": 2, "rules": SHORT_RULES, "luck": "off"}
     arena.run(pair, tmp_path / "league")
     write(tmp_path / "club/league.yaml", json.dumps(pair))
-    for target, problem in [("league", "whose bots are fixed"), ("club", "is no ladder"), ("bot.py", "is a file")]:
+    for target, problem in [("league", "whose bots are fixed"), ("club", "is not a ladder"), ("bot.py", "is a file")]:
         assert problem in cli("submit", bot, "--to", tmp_path / target, status=2).stderr
     assert "no bot at" in cli("submit", "nothing.py", "--to", tmp_path / "new", status=2).stderr
     assert not (tmp_path / "new").exists()
@@ -329,3 +330,9 @@ def test_a_large_ladder_admits_a_version_only_when_it_is_about_to_play(tmp_path,
     before_any_game = takewhile(lambda progress: progress.stage != "playing", updates)
     assert sum(progress.done > 0 for progress in before_any_game if progress.stage == "building") == 2
     assert row_of(arena.load(folder), "new")["games"] > 0
+
+
+def test_the_damaged_results_of_another_league_do_not_stop_a_submission(tmp_path):
+    write(tmp_path / "results/league/results.sqlite", "not a store")
+    write_league(tmp_path / "ladder/league.yaml", "builtin:random", format="ladder")
+    assert "is on the ladder" in cli("submit", "builtin:greedy", "--to", "ladder", cwd=tmp_path).stdout

@@ -65,7 +65,7 @@ def test_a_paired_game_is_replayed_with_what_its_process_was_sent(tmp_path, high
         sent = transcript(tmp_path / "out", game, "--as", "above_10").stdout.splitlines()
         assert [json.loads(line)["type"] for line in sent].count("game_start") == (game + 1) // 2
         assert (
-            "chose otherwise on 0 of"
+            "chose differently on 0 of"
             in cli("replay", tmp_path / "out", game, "--as", "above_10", "--into", bots[0]).stdout
         )
 

@@ -10,7 +10,22 @@ import sys
 import pytest
 
 import arena
-from tests.support import ARENA, RELEASED, cli, cli_process, faults_of, needs_linux, run, transcript, write, write_bot
+from arena.sandbox.support import SandboxSupport
+from arena.tournament import stored_versions
+from tests.support import (
+    ARENA,
+    RELEASED,
+    cli,
+    cli_process,
+    faults_of,
+    needs_linux,
+    needs_sandbox,
+    row_of,
+    run,
+    transcript,
+    write,
+    write_bot,
+)
 
 # This bot logs the hash of all its input so far. Its second turn uses the time bank, and it crashes in its third game.
 INPUT_HASHING_BOT = """\
@@ -103,11 +118,11 @@ def test_the_first_releases_games_have_no_bank(tmp_path):
     [
         ("--stdin file", "Add --as with one of: 0 "),
         ("--stdin file --as nobody", "is not in game"),
-        ("--stdin file --into witness", "only --as goes with it"),
-        ("--stdin file --html", "only --as goes with it"),
-        ("--stdin file other", "only --as goes with it"),
-        ("--stdin file --no-sandbox", "only --as goes with it"),
-        ("--stdin file --no-time-limit", "only --as goes with it"),
+        ("--stdin file --into witness", "only with --as"),
+        ("--stdin file --html", "only with --as"),
+        ("--stdin file other", "only with --as"),
+        ("--stdin file --no-sandbox", "only with --as"),
+        ("--stdin file --no-time-limit", "only with --as"),
         ("--stdin missing/file --as 0", "Cannot write missing/file"),
         ("--stdin . --as 0", "Is a directory"),
         ("--stdin results.sqlite --as 0", "holds the results themselves"),
@@ -132,3 +147,30 @@ def test_a_full_stdout_is_reported(stored_table):
         completed = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (completed.returncode, completed.stderr.count("\n")) == (1, 1)
     assert "Cannot write stdout: No space left" in completed.stderr
+
+
+def test_a_rerun_shows_what_the_bot_prints_beside_each_move(tmp_path):
+    bot = write_bot(tmp_path / "talker.py", "print('turn', turn, file=sys.stderr); reply()")
+    results = run(tmp_path, bot, "builtin:random")
+    lines = cli("replay", results.folder, 1, "--into", "talker").stdout.splitlines()
+    first, second = (lines.index(f"  | talker printed: turn {turn}") for turn in (1, 2))
+    assert "talker" in lines[first + 1]
+    assert second > first + 1
+
+
+def test_a_rerun_says_when_a_folder_has_the_name_of_the_stored_bot(tmp_path):
+    write_bot(tmp_path / "mine/main.py")
+    results = run(tmp_path, tmp_path / "mine", "builtin:random")
+    write_bot(tmp_path / "mine/main.py", "reply(1)")
+    printed = cli("replay", results.folder, 1, "--into", "mine", cwd=tmp_path).stdout
+    assert f"give --into {row_of(results, 'mine')['version']}" in printed
+
+
+@needs_sandbox
+@pytest.mark.parametrize("command", [("replay", 1, "--into"), ("explain", "random", "--versus")])
+def test_a_version_that_played_in_the_sandbox_does_not_run_without_one_unless_asked(tmp_path, monkeypatch, command):
+    results = run(tmp_path, write_bot(tmp_path / "student.py"), "builtin:random")
+    monkeypatch.setattr(stored_versions, "sandbox_support", lambda: SandboxSupport(None, "this is a laptop"))
+    name, *arguments = command
+    assert "add --no-sandbox" in cli(name, results.folder, *arguments, "student", status=1).stderr
+    cli(name, results.folder, *arguments, "student", "--no-sandbox")

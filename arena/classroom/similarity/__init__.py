@@ -1,1 +1,1 @@
-"""Find bots that may be copies, by their code and by their play. This package never writes to the store."""
+"""Find bots that may be copies, by their code and by their play. Only `stored` writes to the store."""

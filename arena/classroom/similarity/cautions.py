@@ -34,26 +34,32 @@ def uncompared_code_cautions(codes: Mapping[ComparedBot, CodeHashes]) -> Iterato
             too_slow.append(f"{bot.name} ({format_list(code.too_slow, 2)})")
     if never_kept:
         yield (
-            f"Compared only for identical files, since release 1.0 kept no source: {_list_all(never_kept)}. "
-            "Run the league again on this folder, with the submissions in place: that takes their source in."
+            "Release 1.0 kept no source of these bots, so they were checked only for identical files: "
+            f"{_list_all(never_kept)}. To store their source, run the league again with the submissions in place."
         )
     if unreadable:
-        yield f"Not compared at all (its files could not be read): {_list_all(unreadable)}."
+        yield (f"These bots were not compared, because their files could not be read: {_list_all(unreadable)}.")
     if no_source:
-        yield f"Not compared in code (it has no source of its own in a known language): {_list_all(no_source)}."
+        yield (
+            "These bots were not compared in code, because they have no source of their own in a known language: "
+            f"{_list_all(no_source)}."
+        )
     if too_large:
         max_kb = MAX_SOURCE_BYTES // 1000
-        yield f"Files that were not read, beyond a bot's first {max_kb} kB of source: {_list_all(too_large)}."
+        yield (
+            f"These files were not read, because they come after a bot's first {max_kb} kB of source: "
+            f"{_list_all(too_large)}."
+        )
     if too_slow:
-        yield f"Files that took too long to read, which ordinary code does not: {_list_all(too_slow)}."
+        yield (f"These files took too long to read, which is unusual for ordinary code: {_list_all(too_slow)}.")
 
 
 def common_code_caution(bots: Sequence[ComparedBot], class_size: int) -> Iterator[str]:
     if bots:
         names = _list_all([bot.name for bot in bots])
         yield (
-            f"Nearly all the code of these bots is in more than {max_sharing_bots(class_size)} of the class's, so "
-            f"it was taken for starter code. If you gave out none, look at them: {names}."
+            f"Nearly all the code of these bots is also in more than {max_sharing_bots(class_size)} of the class's "
+            f"bots, so it was treated as starter code. If you gave out no starter code, look at them: {names}."
         )
 
 

@@ -36,7 +36,7 @@ _MIN_SECONDS_PER_BOT = 3.0
 _SECONDS_PER_REFERENCE = 4.0
 """A kit, an example or a built-in bot gets this much time."""
 
-_TOO_SLOW_REASON = "too slow to answer enough positions in the time; more --workers give each bot longer"
+_TOO_SLOW_REASON = "it is too slow to answer enough positions; add --workers to give each bot more time"
 
 
 @dataclass
@@ -59,7 +59,7 @@ def compare_play(
     if sandbox:
         require_hidden_from_bots({bot.store.folder for bot in bots if bot.store}, settings.allow_read)
     else:
-        result.cautions.append("This host has no sandbox, and the league ran with it off. So did the bots now.")
+        result.cautions.append("The bots ran without a sandbox, as they did in the league, because this host has none.")
     conditions = Conditions(game, settings.limits, int(settings.seed), sandbox, settings.allow_read)
     script = make_script(game.load(), settings.seats, conditions.secret)
     encoded_script = msgspec.json.encode(script)
@@ -75,7 +75,7 @@ def compare_play(
         try:
             spec = _make_bot_spec(bot, conditions, listener)
         except (HostError, InputError) as error:
-            left_out_by_reason[f"its packages or files cannot be had: {error}"].append(bot)
+            left_out_by_reason[f"its packages or files are not available: {error}"].append(bot)
         else:
             seconds = max(seconds_per_bot, _MIN_SECONDS_PER_BOT) if bot.stored else _SECONDS_PER_REFERENCE
             jobs[bot] = AskBot(spec, conditions, encoded_script, seconds)

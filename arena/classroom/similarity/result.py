@@ -5,7 +5,7 @@ A graded league's result is stored as JSON, so a field may be added, but not cha
 
 from dataclasses import dataclass, field
 
-NOT_PROOF_NOTICE = "A flag is a reason to look, not proof: it cannot tell who copied, or whether anyone did."
+NOT_PROOF_NOTICE = "A flag is a reason to look, and not a proof. Arena cannot tell who copied, or whether anyone did."
 
 
 @dataclass(frozen=True)

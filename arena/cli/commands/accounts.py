@@ -58,15 +58,16 @@ def add(folder: Path, name: str, staff: bool, output_format: str) -> None:
 
 @accounts.command()
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-@click.option("--yes", is_flag=True, help="Go on even if somebody gains or loses an upload.")
+@click.option("--yes", is_flag=True, help="Continue even if somebody gains or loses an upload.")
 @options.table_json_or_csv
 @click.pass_obj
 def roster(folder: Path, dry_run: bool, yes: bool, output_format: str) -> None:
-    """Make the accounts follow the roster, and make links for all yet to sign in.
+    """Make the accounts match the roster, and make links for all who need one.
 
     If somebody would gain or lose access to an upload, this shows a preview and stops, unless you add --yes.
     """
-    from arena.cli.terminal import print_lines, shell_quote, warn
+    from arena.cli.terminal import print_lines, warn
+    from arena.common.system.programs import quote_for_shell
     from arena.common.text import format_count
     from arena.server.class_changes import save_roster_change
     from arena.server.competition import open_competition
@@ -78,7 +79,7 @@ def roster(folder: Path, dry_run: bool, yes: bool, output_format: str) -> None:
     if dry_run:
         change = plan_roster(competition)
         if output_format == "table":
-            print_lines(*(change.lines or ["The accounts already follow the roster."]), *change.notes)
+            print_lines(*(change.lines or ["The accounts already match the roster."]), *change.notes)
         else:
             _show_rows(change.rows, output_format)
         return
@@ -95,14 +96,14 @@ def roster(folder: Path, dry_run: bool, yes: bool, output_format: str) -> None:
     for note in (*change.lines_about_existing, f"Made {format_count(len(change.added), 'account')}.", *change.notes):
         warn(note)
     if change.lines_about_existing:
-        warn(f"To take this back: arena accounts {shell_quote(folder)} undo")
+        warn(f"To undo this: arena accounts {quote_for_shell(folder)} undo")
     _warn_if_grades_are_outdated(competition)
 
 
 @accounts.command()
 @click.pass_obj
 def undo(folder: Path) -> None:
-    """Take back the last change of teams or access that came from the roster."""
+    """Undo the last change of teams or access that came from the roster."""
     from arena.cli.terminal import print_lines
     from arena.server.class_changes import plan_undo, save_undo
     from arena.server.competition import open_competition
@@ -112,7 +113,7 @@ def undo(folder: Path) -> None:
     with competition.database.transaction():
         change = plan_undo(competition)
         save_undo(competition, change, COMMAND_LINE)
-    print_lines("The last change is taken back.", *change.lines, *change.notes)
+    print_lines("The last change is undone.", *change.lines, *change.notes)
     _warn_if_grades_are_outdated(competition)
 
 

@@ -33,7 +33,8 @@ def new(folder: Path, lang: str, game: str | None, league: Path | None) -> None:
       arena new my_bot --lang rust
       arena new my_bot --game openspiel:connect_four
     """
-    from arena.cli.terminal import print_lines, shell_quote
+    from arena.cli.terminal import print_lines
+    from arena.common.system.programs import quote_for_shell
     from arena.league.loader import load_setup
     from arena.workbench.scaffold import game_options, write_kit
 
@@ -41,7 +42,7 @@ def new(folder: Path, lang: str, game: str | None, league: Path | None) -> None:
     written = write_kit(folder, lang, spec, league)
     strategy = next(path for path in written if path.stem.lower() == "strategy")
     print_lines(*(f"Wrote {path}" for path in written), "", f"Your strategy goes in {strategy}. Next:")
-    for command in (f"check {shell_quote(folder)}", f"compare {shell_quote(folder)} builtin:random"):
+    for command in (f"check {quote_for_shell(folder)}", f"compare {quote_for_shell(folder)} builtin:random"):
         print_lines(f"  arena {command} {game_options(spec, league)}".rstrip())
 
 
@@ -74,7 +75,9 @@ def check(bot: str | None, league: Path | None, game: str | None, no_sandbox: bo
             results = arena.check_league(league, workers=workers, sandbox=not no_sandbox, progress=display)
         show_league_check(results)
     else:
-        raise InputError("Name a bot to check, or check all of a league's with --league FILE, which names its game.")
+        raise InputError(
+            "There is nothing to check. Name a bot, or give only --league FILE to check all the bots of a league."
+        )
     if not all(result.passed for result in results):
         sys.exit(InputError.exit_status)
 
@@ -94,7 +97,7 @@ def match(
     game: str | None,
     no_sandbox: bool,
 ) -> None:
-    """Play one game, and tell it move by move.
+    """Play one game, and show it move by move.
 
     \b
     Example:
@@ -103,9 +106,9 @@ def match(
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_lines
     from arena.league.loader import load_setup
-    from arena.workbench.single_game import play_match
+    from arena.workbench.match import play_match
 
-    setup = load_setup(league, game)[0].with_restrictions(not no_sandbox, not no_time_limit)
+    setup = load_setup(league, game)[0].keeping_only(not no_sandbox, not no_time_limit)
     with ProgressDisplay(quiet=True) as display:
         lines = play_match(bots, setup, seed, display)
     print_lines(*lines)
@@ -130,7 +133,7 @@ def play(
 ) -> None:
     """Play against bots yourself, to learn the game.
 
-    With --web, `human` as a BOT seats another person at the same screen. The same command goes on with an unfinished
+    With --web, `human` as a BOT seats another person at the same screen. The same command continues an unfinished
     game.
 
     \b
@@ -143,8 +146,8 @@ def play(
     from arena.league.loader import load_setup
 
     if port is not None and not web:
-        raise InputError("--port is where --web serves its page. Add --web, or leave it out.")
-    setup = load_setup(league, game)[0].with_restrictions(not no_sandbox)
+        raise InputError("--port works only with --web. Add --web.")
+    setup = load_setup(league, game)[0].keeping_only(not no_sandbox)
     if web:
         _play_in_browser(bots, setup, seed, port or 0)
     else:

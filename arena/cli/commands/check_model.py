@@ -13,7 +13,14 @@ from arena.common.errors import InputError
 
 @click.command("check-model")
 @click.argument("program")
-@click.option("--positions", type=int, default=2000, show_default=True, metavar="N", help="For each set of rules.")
+@click.option(
+    "--positions",
+    type=int,
+    default=2000,
+    show_default=True,
+    metavar="N",
+    help="How many positions to try under each set of rules.",
+)
 @click.option("--all-rules", is_flag=True, help="Also try the other values of every ruling.")
 @click.option("--seed", type=int, metavar="N", help="Try other positions.  [default: the same each time]")
 @options.text_or_json

@@ -22,8 +22,8 @@ from arena.cli import options
     "--accept",
     multiple=True,
     metavar="WHICH",
-    help="Take the proposed answer to a question, to a kind of question, or to `all` but zeros, likeness and thrown "
-    "games. Repeatable.",
+    help="Accept the proposed answer to a question, or to a kind of question. `all` leaves out zeros, copies and "
+    "thrown games. It may be repeated.",
 )
 @click.option("--give-out", is_flag=True, help="Record the grades as given out, as --gradebook does.")
 def grades(
@@ -45,9 +45,10 @@ def grades(
       arena grades results/league --league league.yaml --gradebook export.csv --out import.csv
       arena grades results/league --accept all --accept zero
     """
+    from arena.cli.grade_files import write_grades
     from arena.cli.progress_display import ProgressDisplay
-    from arena.cli.terminal import shell_quote
-    from arena.cli.views.grades import show_grades, write_grades
+    from arena.cli.views.grades import show_grades
+    from arena.common.system.programs import quote_for_shell
 
     edited = None if gradebook else out
     with ProgressDisplay() as display:
@@ -60,8 +61,9 @@ def grades(
     if give_out and not gradebook:
         book.give_out()
     named = {"--league": league, "--gradebook": gradebook, "--column": column, "--out": out}
-    arguments = [f"{option} {shell_quote(value)}" for option, value in named.items() if value is not None]
-    show_grades(book, written, " ".join(["arena grades", shell_quote(folder), *arguments]))
+    arguments = [f"{option} {quote_for_shell(value)}" for option, value in named.items() if value is not None]
+    arguments += ["--give-out"] if give_out else []
+    show_grades(book, written, " ".join(["arena grades", quote_for_shell(folder), *arguments]))
 
 
 @click.command()
@@ -91,7 +93,7 @@ def estimate(bot: str, league: Path, duration: str | None, workers: int | None, 
 @click.command()
 @options.results_folder
 @click.option("--anonymous", is_flag=True, help="Show aliases instead of the bots' names. A class has them by default.")
-@click.option("--review", type=int, metavar="N", help="Explain each bot's choices from so many games; 0 for none.")
+@click.option("--review", type=int, metavar="N", help="Review this many games of each bot. 0 reviews none.")
 def report(folder: Path, anonymous: bool, review: int | None) -> None:
     """Write a web site of the results, safe to publish.
 

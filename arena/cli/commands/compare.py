@@ -18,18 +18,23 @@ from arena.cli import options
 @click.option("--games", type=int, metavar="N", help="Play this many games, rounded up to whole rotations.")
 @click.option("--within", metavar="SHARE", help="Play until the score is known to within this, such as 2%.")
 @click.option("--for", "duration", metavar="TIME", help="Play for this long, such as 10m.")
-@click.option("--max-games", type=int, metavar="N", help="When to give up.  [default: 20000 for a verdict]")
+@click.option(
+    "--max-games",
+    type=int,
+    metavar="N",
+    help="Stop after this many games, even with no verdict.  [default: 20000 for a verdict]",
+)
 @click.option(
     "--margin", default="2%", show_default=True, metavar="SHARE", help="How near 50% a score counts as equal."
 )
 @options.move
 @click.option("--new-env", multiple=True, metavar="K=V", help="Set a variable for NEW. It may be repeated.")
-@click.option("--old-env", multiple=True, metavar="K=V", help="The same for OLD.")
+@click.option("--old-env", multiple=True, metavar="K=V", help="This does the same for OLD.")
 @click.option("--new-args", multiple=True, metavar="ARGS", help="Arguments for NEW, such as '--depth 3'.")
-@click.option("--old-args", multiple=True, metavar="ARGS", help="The same for OLD.")
+@click.option("--old-args", multiple=True, metavar="ARGS", help="This does the same for OLD.")
 @click.option("--raw", is_flag=True, help="Leave luck in the score. That takes several times the games.")
 @click.option("--openings", type=int, metavar="N", help="Start each game with N random moves.")
-@click.option("--out", type=options.PATH, metavar="DIR", help="Keep the games here. Running it again goes on.")
+@click.option("--out", type=options.PATH, metavar="DIR", help="Keep the games here. Run it again to continue.")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old results in DIR aside.")
 @options.text_or_json
 @options.seed

@@ -13,15 +13,15 @@ from arena.common.errors import InputError
 @click.command()
 @options.results_folder
 @click.argument("bot")
-@click.option("--versus", metavar="BOT", help="Hold its choices against another version's, a path's or a built-in's.")
-@click.option("--seats", type=int, metavar="N", help="Only its games at tables of this size.")
-@click.option("--against", metavar="BOT", help="Only its games with this opponent.")
-@click.option("--list", "listing", is_flag=True, help="List the games instead. So do the next four.")
-@click.option("--lost-to", metavar="BOT", help="Those in which it finished behind this opponent.")
-@click.option("--beat", metavar="BOT", help="Those in which it finished ahead of this opponent.")
-@click.option("--won", is_flag=True, help="Those that it won.")
-@click.option("--lost", is_flag=True, help="Those that it did not win.")
-@click.option("--max-games", type=int, metavar="N", help="How many to review or to list.  [default: 500, or 20]")
+@click.option("--versus", metavar="BOT", help="Compare its choices with this bot's, and not with the expert's.")
+@click.option("--seats", type=int, metavar="N", help="Use only its games at tables of this size.")
+@click.option("--against", metavar="BOT", help="Use only its games with this opponent.")
+@click.option("--list", "listing", is_flag=True, help="List its games, and do not review them.")
+@click.option("--lost-to", metavar="BOT", help="List the games in which it finished behind this opponent.")
+@click.option("--beat", metavar="BOT", help="List the games in which it finished ahead of this opponent.")
+@click.option("--won", is_flag=True, help="List the games that it won.")
+@click.option("--lost", is_flag=True, help="List the games that it did not win.")
+@click.option("--max-games", type=int, metavar="N", help="How many games to review or to list.  [default: 500, or 20]")
 @options.text_or_json
 @options.workers
 @options.no_sandbox
@@ -61,8 +61,8 @@ def explain(
     if listing or won or lost or lost_to or beat:
         if versus:
             raise InputError(
-                "--versus takes only --seats and --against: games chosen by how they ended make any choice look wrong "
-                "or right. Leave out the other filters."
+                "--versus cannot review games that were chosen by how they ended, because that would bias the "
+                "review. Use no filters but --seats and --against."
             )
         won_filter = won if won or lost else None  # None selects both wins and losses.
         selection = GameFilter(seats, against=against, lost_to=lost_to, beat=beat, won=won_filter)

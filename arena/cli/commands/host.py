@@ -28,7 +28,7 @@ def doctor() -> None:
 @click.command("check-game")
 @click.argument("game")
 def check_game(game: str) -> None:
-    """Check that a game keeps to the engine's interface.
+    """Check that a game follows the engine's interface.
 
     \b
     Examples:

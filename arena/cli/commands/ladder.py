@@ -13,9 +13,11 @@ from arena.common.errors import InputError
 
 @click.command()
 @click.argument("bot")
-@click.option("--to", "folder", required=True, metavar="DIR|URL", help="A ladder's folder, new or not, or a server.")
+@click.option(
+    "--to", "folder", required=True, metavar="DIR|URL", help="A ladder's folder, a new folder, or a server's address."
+)
 @click.option("--name", metavar="NAME", help="What to call this version.  [default: the bot's name, numbered]")
-@click.option("--author", metavar="NAME", help="Whose it is.")
+@click.option("--author", metavar="NAME", help="The name of its author.")
 @click.option("--env", "variables", multiple=True, metavar="K=V", help="Set a variable for it. It may be repeated.")
 @click.option("--args", "arguments", multiple=True, metavar="ARGS", help="Its arguments, such as '--depth 3'.")
 @click.option("--game", metavar="NAME", help="The game that the ladder plays, if the ladder is new.")
@@ -32,7 +34,7 @@ def submit(
 ) -> None:
     """Check a bot, and add it to a ladder as a new version.
 
-    The ladder keeps a copy, and a run that is going takes it in. The exit status is 2 if it fails its check.
+    The ladder keeps a copy, and a running ladder starts to play it. The exit status is 2 if it fails its check.
 
     \b
     Examples:
@@ -61,9 +63,7 @@ def submit(
         _show_upload(submission)
     elif submission.check and not submission.check.passed:
         show_check(submission.check)
-        print_lines(
-            "", f"It was rejected, and the ladder plays on without it. Its source is kept as {submission.version}."
-        )
+        print_lines("", f"It was rejected, so it is not on the ladder. Its source is kept as {submission.version}.")
     else:
         if submission.check:
             print_lines(*submission.check.account, *(f"Warning: {text}" for text in submission.check.warnings))
@@ -92,7 +92,7 @@ def _show_upload(submission: "arena.Submission") -> None:
 
 def _run_hint(folder: Path) -> list[str]:
     """Return a line with the command that plays this ladder, or no line if its league file is not known."""
-    from arena.cli.terminal import shell_quote
+    from arena.common.system.programs import quote_for_shell
     from arena.tournament.api import default_folder
     from arena.workbench.ladder.folder import find_ladder_folder
 
@@ -100,8 +100,8 @@ def _run_hint(folder: Path) -> list[str]:
     if home.league is None or home.league.path is None:
         return []
     is_default = default_folder(home.league).resolve() == home.folder.resolve()
-    out = "" if is_default else f" --out {shell_quote(home.folder)}"
-    return [f"Unless a run is going, play it with: arena run {shell_quote(home.league.path)}{out}"]
+    out = "" if is_default else f" --out {quote_for_shell(home.folder)}"
+    return [f"If the ladder is not running, start it with: arena run {quote_for_shell(home.league.path)}{out}"]
 
 
 @click.command()

@@ -26,7 +26,8 @@ def init(folder: Path, classroom: bool, game: str | None) -> None:
       arena init class --classroom
       arena init class --classroom --game openspiel:connect_four
     """
-    from arena.cli.terminal import print_lines, shell_quote
+    from arena.cli.terminal import print_lines
+    from arena.common.system.programs import quote_for_shell
     from arena.games.registry import DEFAULT_GAME, find_game
     from arena.league.model import LEAGUE_FILE
     from arena.workbench.scaffold import FIRST_BOT_NAME, write_league
@@ -36,23 +37,27 @@ def init(folder: Path, classroom: bool, game: str | None) -> None:
         return
     spec = find_game(game or DEFAULT_GAME)
     opponents = " ".join(["builtin:random"] * (spec.load().min_players - 1))
-    print_lines(*(f"Wrote {path}" for path in write_league(folder, spec)), "", "Next:", f"  cd {shell_quote(folder)}")
+    print_lines(
+        *(f"Wrote {path}" for path in write_league(folder, spec)), "", "Next:", f"  cd {quote_for_shell(folder)}"
+    )
     print_lines(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT_NAME} {opponents} --league {LEAGUE_FILE}")
 
 
 def _init_classroom(folder: Path, game: str | None) -> None:
     from arena.classroom.handout import HANDOUT_FOLDER, ROSTER_FILE, SUBMISSIONS_FOLDER, write_classroom
-    from arena.cli.terminal import print_lines, shell_quote
+    from arena.cli.terminal import print_lines
+    from arena.common.system.programs import quote_for_shell
     from arena.league.model import LEAGUE_FILE
 
     print_lines(
         *write_classroom(folder, game),
         "",
-        f"Give students the folder {folder / HANDOUT_FOLDER}. After editing {LEAGUE_FILE}, run this again to renew it.",
+        f"Give students the folder {folder / HANDOUT_FOLDER}. After editing {LEAGUE_FILE}, run this command again to "
+        "update it.",
         "Text that you add at the start or the end of its README.md is kept.",
-        f"When they have submitted, put your platform's download-all zip in {folder / SUBMISSIONS_FOLDER},",
+        f"When they have submitted, put your platform's zip of all submissions in {folder / SUBMISSIONS_FOLDER},",
         f"and save its gradebook's export as {folder / ROSTER_FILE}. Then:",
-        f"  cd {shell_quote(folder)}",
+        f"  cd {quote_for_shell(folder)}",
         f"  arena run {LEAGUE_FILE}",
         f"  arena grades results/league --league {LEAGUE_FILE} --gradebook {ROSTER_FILE} --out import.csv",
         "",
@@ -62,16 +67,16 @@ def _init_classroom(folder: Path, game: str | None) -> None:
 
 @click.command()
 @click.argument("league", type=options.PATH)
-@click.option("--out", type=options.PATH, metavar="DIR", help="For the results.  [default: results/<file's stem>]")
+@click.option("--out", type=options.PATH, metavar="DIR", help="The results folder.  [default: results/<file's stem>]")
 @options.workers
 @click.option("--dry-run", is_flag=True, help="Show the plan, its size and its longest duration, and play nothing.")
-@click.option("--update", is_flag=True, help="Take in new, changed and withdrawn bots, keeping the games that count.")
+@click.option("--update", is_flag=True, help="Use the new, changed and removed bots. Keep the games that still count.")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old results aside.")
 @options.cluster
 @click.option(
-    "--for", "duration", metavar="TIME", help="Stop after about this long, such as 10m. Running again goes on."
+    "--for", "duration", metavar="TIME", help="Stop after about this long, such as 10m. Run it again to continue."
 )
-@click.option("--watch", is_flag=True, help="On a ladder: when it rests, wait for the next version.")
+@click.option("--watch", is_flag=True, help="When a ladder has no more games to play, wait for the next version.")
 def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
     """Play a league and rank its bots. Run it again to resume.
 
@@ -109,7 +114,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
 @click.command()
 @options.results_folder
 @options.table_json_or_csv
-@click.option("--seats", type=int, metavar="N", help="Only the games at tables of this size.")
+@click.option("--seats", type=int, metavar="N", help="Count only the games at tables of this size.")
 @click.option(
     "--by", type=click.Choice(["trueskill", "score"], False), help="The order.  [default: the league's `rank_by`]"
 )

@@ -18,8 +18,12 @@ if TYPE_CHECKING:
 @options.results_folder
 @click.argument("game_id", metavar="GAME", type=int)
 @click.argument("page", metavar="[FILE]", type=options.PATH, required=False)
-@click.option("--as", "--player", "viewer", metavar="PLAYER", help="As one player saw it: a bot's name or a number.")
-@click.option("--into", metavar="BOT", help="Feed that player's messages to a path, a name or a version's id.")
+@click.option(
+    "--as", "--player", "viewer", metavar="PLAYER", help="Show it as this player saw it. Give a bot's name or a number."
+)
+@click.option(
+    "--into", metavar="BOT", help="Send that player's messages to this bot: a path, a name or a version's id."
+)
 @click.option(
     "--stdin", "stdin_file", metavar="FILE", help="Write the exact input of that player's process. - is stdout."
 )
@@ -41,7 +45,7 @@ def replay(
     no_time_limit: bool,
     no_sandbox: bool,
 ) -> None:
-    """Show a stored game, or feed it to a bot.
+    """Show a stored game, or send it to a bot.
 
     --into marks where the bot faults or chooses otherwise. A name or an id runs the stored version.
     --stdin writes a file for `./bot < FILE`, to reproduce a crash under a debugger.
@@ -60,13 +64,15 @@ def replay(
     from arena.workbench.replay.replay import narrate_rerun, narrate_stored, stored_logs
 
     if stdin_file is not None and (page or html or into or no_time_limit or no_sandbox):
-        raise InputError("--stdin writes one FILE and runs no bot, so only --as goes with it. Leave out the rest.")
+        raise InputError("--stdin can be used only with --as. Leave out the other options.")
     if (page and not html) or (html and (into or (viewer and not with_logs))):
-        raise InputError("FILE goes with --html, which takes no --into or --as: the page has its own choice of view.")
+        raise InputError(
+            "FILE needs --html, and --html cannot be used with --into or --as. Choose the player's view in the page."
+        )
     if with_logs and not html:
-        raise InputError("--logs is for the page that --html writes. Add --html, or leave it out: text shows the logs.")
+        raise InputError("--logs works only with --html. Leave it out, because the text already shows the logs.")
     if move is not None and not html:
-        raise InputError("--move is a place in the page that --html writes. Add --html, or leave it out.")
+        raise InputError("--move works only with --html. Add --html.")
     store = StoreReader(folder).snapshot()
     game = store.game(game_id)
     if html:
@@ -92,8 +98,9 @@ def replay(
 
 def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, file: str) -> None:
     """Write the exact input that a player's process received to `file`, or to stdout if that is "-"."""
-    from arena.cli.terminal import print_lines, shell_quote, warn
+    from arena.cli.terminal import print_lines, warn
     from arena.common.system.files import write_error
+    from arena.common.system.programs import quote_for_shell
     from arena.workbench.replay.transcript import transcribe, write_transcript
 
     transcript = transcribe(store, game, viewer)
@@ -114,10 +121,10 @@ def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, f
         warn(f"That is {description}. Pipe it into the bot, or name a file for a debugger.")
     else:
         write_transcript(transcript, store, Path(file))
-        redirection = f"< {shell_quote(file)}"
+        redirection = f"< {quote_for_shell(file)}"
         print_lines(
             f"Wrote {file}: {description}.",
-            f"Feed it to the bot: `./bot {redirection}`, or `run {redirection}` in `gdb ./bot`.",
+            f"Send it to the bot: `./bot {redirection}`, or `run {redirection}` in `gdb ./bot`.",
         )
     for caution in transcript.cautions:
         warn(caution)
@@ -126,8 +133,8 @@ def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, f
 @click.command()
 @options.results_folder
 @click.argument("bot")
-@click.option("--game", "game_id", type=int, metavar="ID", help="Only this game.")
-@click.option("--faults", is_flag=True, help="Only the games that it forfeited.")
+@click.option("--game", "game_id", type=int, metavar="ID", help="Show only this game.")
+@click.option("--faults", is_flag=True, help="Show only the games that it forfeited.")
 def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
     """List a bot's faults and what it printed, by game.
 
@@ -137,7 +144,8 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
     Example:
       arena logs results/league my_bot --faults
     """
-    from arena.cli.terminal import print_lines, shell_quote
+    from arena.cli.terminal import print_lines
+    from arena.common.system.programs import quote_for_shell
     from arena.common.text import format_count
     from arena.report.logbook import describe_exclusion, forfeits_by_version, logbook
     from arena.results.store.reader import StoreReader
@@ -152,9 +160,7 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
         if bot in game.bots:  # An earlier version may have played this game under that name.
             stored = store.bot(game.versions[game.bots.index(bot)])
         if stored.version not in game.versions:
-            raise InputError(
-                f"{stored.name} did not play in game {game_id}. Leave out --game to see those that it did."
-            )
+            raise InputError(f"{stored.name} did not play in game {game_id}. Leave out --game to see all its games.")
     forfeits = forfeits_by_version(games)[stored.version]
     if stored.excluded:
         print_lines(describe_exclusion(stored), "")
@@ -164,12 +170,12 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
             print_lines(entry.text, "")
             last_shown = entry.game_id
     if last_shown and not forfeits:
-        command = f"arena replay {shell_quote(folder)} {last_shown} --as {stored.version}"
+        command = f"arena replay {quote_for_shell(folder)} {last_shown} --as {stored.version}"
         print_lines(f"To see a log beside its moves (add --html --logs for a page): {command}")
     where = "" if game_id is None else f" in game {game_id}"
     if forfeits:
-        target = f"--as {shell_quote(stored.name)} --into {stored.version if stored.program else 'BOT'}"
-        command = f"arena replay {shell_quote(folder)} {forfeits[0][0]} {target}"
+        target = f"--as {quote_for_shell(stored.name)} --into {stored.version if stored.program else 'BOT'}"
+        command = f"arena replay {quote_for_shell(folder)} {forfeits[0][0]} {target}"
         print_lines(f"{format_count(len(forfeits), 'fault')}{where or ' in all'}. To reproduce the first: {command}")
     elif not stored.excluded:
         output_clause = "" if last_shown or faults else " and printed nothing"

@@ -20,14 +20,20 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("league", type=options.PATH)
 @click.option(
-    "--out", type=options.PATH, metavar="DIR", help="For everything it keeps.  [default: results/<file's stem>]"
+    "--out", type=options.PATH, metavar="DIR", help="The folder for all its data.  [default: results/<file's stem>]"
 )
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="HOST", help="The address to listen on.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="0 takes a free one.  [default: 8000]"
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    metavar="N",
+    help="The port. 0 chooses a free one.  [default: 8000]",
 )
-@click.option("--url", metavar="URL", help="The address that students use, if a proxy stands before it.")
-@click.option("--workers", type=int, metavar="N", help="Tables played at once.  [default: one a core, less one]")
+@click.option("--url", metavar="URL", help="The address that students use, if there is a proxy.")
+@click.option(
+    "--workers", type=int, metavar="N", help="How many tables to play at once.  [default: the cores, minus one]"
+)
 @options.cluster
 @click.option("--fresh", is_flag=True, help="Set the games aside, after a change of rules. Accounts and uploads stay.")
 def serve(
@@ -42,7 +48,7 @@ def serve(
 ) -> None:
     """Run a live competition that a class uploads to.
 
-    It prints a link for the teacher to sign in with. Ctrl-C stops it, and the same command goes on.
+    It prints a link for the teacher to sign in with. Ctrl-C stops it, and the same command continues.
 
     \b
     Examples:
@@ -66,7 +72,8 @@ def serve(
 
 
 def _show_startup_message(started: "StartupDetails") -> None:
-    from arena.cli.terminal import print_lines, shell_quote
+    from arena.cli.terminal import print_lines
+    from arena.common.system.programs import quote_for_shell
 
     folder = os.path.relpath(started.folder) if started.folder.is_relative_to(Path.cwd()) else started.folder
     proxy_clause = "" if started.address == started.direct_url else f", through a proxy to {started.direct_url}"
@@ -76,7 +83,7 @@ def _show_startup_message(started: "StartupDetails") -> None:
     if started.link:
         print_lines("Sign in as the teacher, with this link. It works once:", f"  {started.link}")
     else:
-        print_lines(f"For another sign-in link: arena accounts {shell_quote(folder)} link NAME")
+        print_lines(f"For another sign-in link: arena accounts {quote_for_shell(folder)} link NAME")
     sys.stdout.flush()
 
 
@@ -100,13 +107,16 @@ def backup(folder: Path, destination: Path) -> None:
     Example:
       arena backup results/league /backups/week-3
     """
-    from arena.cli.terminal import print_lines, shell_quote
+    from arena.cli.terminal import print_lines
+    from arena.common.system.programs import quote_for_shell
     from arena.server.backup import back_up
 
     league_file = back_up(folder, destination, _show_notes)
     print_lines(f"Wrote and checked {destination}. It holds the secrets and everyone's source, so keep it private.")
     if league_file:
-        print_lines(f"To serve this copy: arena serve {shell_quote(league_file)} --out {shell_quote(destination)}")
+        print_lines(
+            f"To serve this copy: arena serve {quote_for_shell(league_file)} --out {quote_for_shell(destination)}"
+        )
 
 
 @click.command()

@@ -13,7 +13,9 @@ from arena.cli import options
 @click.option("--also", multiple=True, type=options.PATH, metavar="DIR...", help="Compare with these results too.")
 @click.option("--show", nargs=2, metavar="BOT OTHER", help="Print a flagged pair's matching lines side by side.")
 @click.option("--format", "output_format", type=click.Choice(["table", "json"]), default="table", show_default=True)
-@click.option("--workers", type=int, metavar="N", help="Bots examined at once.  [default: one a core]")
+@click.option(
+    "--workers", type=int, metavar="N", help="How many bots to examine at once.  [default: one for each core]"
+)
 def similar(
     folder: Path, also: tuple[Path, ...], show: tuple[str, str] | None, output_format: str, workers: int | None
 ) -> None:

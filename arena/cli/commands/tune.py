@@ -21,7 +21,10 @@ from arena.cli import options
 )
 @click.option("--against", multiple=True, required=True, metavar="BOT...", help="One or more opponents.")
 @click.option(
-    "--max-games", type=int, metavar="N", help="In all, with the final test.  [default: 12000, or none with --for]"
+    "--max-games",
+    type=int,
+    metavar="N",
+    help="The most games, including the final test.  [default: 12000, or none with --for]",
 )
 @click.option("--for", "duration", metavar="TIME", help="End after about this long, such as 10m, with the final test.")
 @options.seats
@@ -48,7 +51,7 @@ def tune(
 
     Each parameter reaches BOT as an environment variable. It is a whole number if START, LOW and HIGH are all written
     as whole numbers, and otherwise a real one. At the end, the values found play the starting ones in new games.
-    The same command goes on after Ctrl-C, or with a larger budget.
+    The same command continues after Ctrl-C, or with a larger budget.
 
     \b
     Examples:

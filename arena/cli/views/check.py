@@ -6,10 +6,11 @@ from textwrap import indent
 from typing import Any
 
 from arena import CheckResult
-from arena.cli.terminal import print_lines, shell_quote, show_table
+from arena.cli.terminal import print_lines, show_table
 from arena.common.limits import format_duration
+from arena.common.system.programs import quote_for_shell
 from arena.common.text import format_count
-from arena.sandbox.output import without_runtime_frames
+from arena.sandbox.traces import without_runtime_frames
 
 _MAX_OUTPUT_LINES = 20
 
@@ -38,9 +39,9 @@ def show_check(result: CheckResult) -> None:
         "", "Decisions met: " + ", ".join(f"{kind} {times:,}" for kind, times in result.decisions.items() if times)
     )
     if unreached := [kind for kind, times in result.decisions.items() if not times]:
-        print_lines(f"Never came up, given the rules and its own choices: {', '.join(unreached)}")
+        print_lines(f"These decisions did not occur in its games: {', '.join(unreached)}")
     if result.near_limits:
-        print_lines(f"Careful: it is {_describe_near_limits(result)}. A slower machine may push it over.")
+        print_lines(f"Warning: it is {_describe_near_limits(result)}. On a slower computer, it may go over the limit.")
     for warning in result.warnings:
         print_lines("", f"Warning: {warning}")
     _show_executable(result)
@@ -96,7 +97,7 @@ def show_output(title: str, output: str, detail: str) -> None:
 
 def _show_executable(result: CheckResult) -> None:
     if result.executable:
-        print_lines("", f"To debug it: gdb {shell_quote(result.executable)}")
+        print_lines("", f"To debug it: gdb {quote_for_shell(result.executable)}")
 
 
 def _failure_lines(result: CheckResult) -> list[str]:

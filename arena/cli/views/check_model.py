@@ -5,8 +5,9 @@ from itertools import zip_longest
 from typing import Any
 
 from arena import ModelCheck
-from arena.cli.terminal import print_lines, shell_quote
+from arena.cli.terminal import print_lines
 from arena.cli.views.check import show_output
+from arena.common.system.programs import quote_for_shell
 from arena.common.text import format_count
 
 _MAX_VALUE_LENGTH = 600
@@ -32,7 +33,7 @@ def _show_pass(result: ModelCheck) -> None:
         rows = zip_longest(cells[:half], cells[half:], fillvalue="")
         print_lines("", "Positions with:", *((left + right).rstrip() for left, right in rows))
     if result.unreached:
-        print_lines("", f"Never reached, so not checked: {', '.join(result.unreached)}.")
+        print_lines("", f"These situations did not occur, so they were not checked: {', '.join(result.unreached)}.")
         print_lines("More --positions may reach them, if the rules allow it.")
     if len(result.rules) == 1:
         print_lines("", "That is under one set of rules. --all-rules tries the other values of every ruling too.")
@@ -54,7 +55,7 @@ def _show_failure(result: ModelCheck) -> None:
     if account := [line for line in result.account if line not in result.detail]:
         print_lines("", *account)
     if step:
-        program = shell_quote(result.executable) if result.executable else "it"
+        program = quote_for_shell(result.executable) if result.executable else "it"
         print_lines("", f"To see it again, give {program} these two lines on stdin:", *result.reproduce)
 
 

@@ -4,7 +4,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from arena import Comparison
-from arena.cli.terminal import print_json, print_lines, shell_quote, show_table
+from arena.cli.terminal import print_json, print_lines, show_table
+from arena.common.system.programs import quote_for_shell
 from arena.workbench.compare.result import round_interval
 
 _REPEATS_ADVICE = (
@@ -35,8 +36,8 @@ def show_comparison(result: Comparison, output_format: str, folder: Path | None)
         print_lines(f"faults   {', '.join(f'{name} {count:,}' for name, count in faults)}; they count as losses")
     if folder:
         can_go_on = result.stopped_by in ("interrupt", "time")
-        hint = "; the same command goes on from there" if can_go_on else ", for `arena logs`, `replay` and `report`"
-        print_lines(f"results  {shell_quote(folder)}{hint}")
+        hint = ("; run the same command to continue") if can_go_on else ", for `arena logs`, `replay` and `report`"
+        print_lines(f"results  {quote_for_shell(folder)}{hint}")
     if result.by_opponent:
         _show_opponents(result)
     if result.repeats:

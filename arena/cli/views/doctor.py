@@ -23,7 +23,7 @@ from arena.tournament.workers.sample_check import sample_bot
 from arena.workbench.doctor import HostReport, SampleReport
 
 _NAMESPACES_FIX = """\
-Without namespaces bots are still confined, but the caps on scratch space and threads are polled,
+Without namespaces bots are still confined, but the caps on scratch space and threads are less exact,
 Python's multiprocessing has no locks, and .NET cannot build a .csproj. To get them:
   Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
   Debian:       sudo sysctl kernel.unprivileged_userns_clone=1"""
@@ -36,7 +36,9 @@ def show_host(report: HostReport) -> None:
     print_lines(f"Bots are built in {cache_folder()}", "")
     support = report.support
     if report.failure:
-        print_lines("NO LEAGUE CAN BE PLAYED HERE. One between two built-in bots failed:", indent(report.failure, "  "))
+        print_lines(
+            "No league can be played on this host. A league of two built-in bots failed:", indent(report.failure, "  ")
+        )
         return
     headers = ("protection", "here", "how")
     show_table(headers, _protection_rows(support), text_columns=headers)
@@ -66,7 +68,7 @@ def show_host(report: HostReport) -> None:
 
 def _protection_rows(support: SandboxSupport) -> list[tuple[str, str, str]]:
     isolation = support.isolation
-    memory = ("memory", "yes", "resident size, polled")
+    memory = ("memory", "yes", "resident size, checked often")
     timing = ("no CPU out of turn", "yes", "paused between turns")
     if isolation is None:
         missing = [(name, "NO", "needs the sandbox") for name in ("files", "network", "other processes")]
@@ -78,7 +80,7 @@ def _protection_rows(support: SandboxSupport) -> list[tuple[str, str, str]]:
         ("network", "yes", "seccomp"),
         ("other processes", "yes", "namespaces" if namespaces else "Landlock and seccomp"),
         ("scratch space", "yes", "namespaces" if namespaces else "polled"),
-        ("threads and children", "yes", "polled, with a kernel backstop" if namespaces else "polled"),
+        ("threads and children", "yes", "checked often, and limited by the kernel" if namespaces else "polled"),
         memory,
         timing,
         ("stated limits", "NO", "see below") if support.shortfalls else ("stated limits", "yes", "none inherited"),

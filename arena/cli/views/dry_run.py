@@ -35,7 +35,7 @@ def show_plan(preview: Preview, workers: int) -> None:
         _show_matching(matching_rows(matching, bots))
         print_lines(*describe_matching_problems(matching, bots))
     print_lines("")
-    headers = ["seats", "tables", "games", "games a bot", "games a pair", "turns a game", "at most"]
+    headers = ["seats", "tables", "games", "games per bot", "games per pair", "turns per game", "at most"]
     show_table(headers, (_size_row(preview, seats, workers) for seats in plan.sizes))
     games = sum(table.games for table in plan.to_play)
     kept = sum(table.games for table in plan.kept)
@@ -50,7 +50,7 @@ def show_plan(preview: Preview, workers: int) -> None:
         f"{format_time_span(preview.longest_seconds(workers))} on {format_count(workers, 'worker')}.",
     )
     if league.format == LADDER:
-        print_lines("That is if every pair goes on to the cap. A ladder rests as soon as its order is sure.")
+        print_lines("That is the most that it can take. A ladder stops as soon as its order is sure.")
     if league.grading and league.grading.within:
         print_lines(
             f"Further games then go to each grade until it is within {league.grading.within:g}, "

@@ -6,8 +6,9 @@ from textwrap import wrap
 from typing import Any
 
 from arena import Explanation
-from arena.cli.terminal import print_json, print_lines, shell_quote, show_table
+from arena.cli.terminal import print_json, print_lines, show_table
 from arena.common.errors import InputError
+from arena.common.system.programs import quote_for_shell
 from arena.common.text import format_count
 from arena.results.api import export_row
 from arena.results.game_filter import GameFilter, seat_of
@@ -28,7 +29,7 @@ def show_explanation(explanation: Explanation, folder: Path) -> None:
     else:
         _print_wrapped("", _describe_results(explanation.results))
     if explanation.forfeits:
-        logs = f"arena logs {shell_quote(folder)} {shell_quote(explanation.bot)} --faults"
+        logs = f"arena logs {quote_for_shell(folder)} {quote_for_shell(explanation.bot)} --faults"
         print_lines("", f"It forfeited {format_count(explanation.forfeits, 'game')}. Fix that first: {logs}")
     if explanation.total:
         _show_choices(explanation, explanation.total)
@@ -55,7 +56,7 @@ def _describe_results(results: Row) -> str:
     text += f": {results['play']:z.1%} by its play ({low:.1%} to {high:.1%}),"
     text += f" and {100 * results['luck']:+z.1f} by luck."
     if results["share_of_luck"]:
-        text += f" Luck explains {results['share_of_luck']:.0%} of why one game ends otherwise than the next."
+        text += f" Luck explains {results['share_of_luck']:.0%} of the differences between its results."
     return text
 
 
@@ -78,8 +79,8 @@ def _show_choices(explanation: Explanation, total: Row) -> None:
     if is_priced and any(shown.values()):
         _print_wrapped(
             "",
-            "cost: the points of its result that it gives up in a game, on average. Below 0, it gains. "
-            "Only the clear rows are shown, and --format json has them all.",
+            "cost: how many percentage points of its result it loses in a game, on average. A cost below 0 is a "
+            "gain. Only the clear rows are shown, and --format json has them all.",
         )
 
 
@@ -104,7 +105,7 @@ def _show_examples(explanation: Explanation, folder: Path) -> None:
         cost = f" (about {100 * example['cost']:.0f} points)" if has_costs else ""
         print_lines(f"  game {example['game']}, move {example['move']}: {played}, instead of {other}{cost}")
     first = explanation.examples[0]
-    print_lines(f"To open one: arena replay {shell_quote(folder)} {first['game']} --html --move {first['move']}")
+    print_lines(f"To open one: arena replay {quote_for_shell(folder)} {first['game']} --html --move {first['move']}")
 
 
 def _format_cost(row: Row) -> str | None:
@@ -157,16 +158,18 @@ def show_games(folder: Path, reference: str, selection: GameFilter, max_games: i
     order_clause = (
         f" These are the {len(listed_games):,} in which"
         if len(listed_games) < len(games)
-        else " First come those in which"
+        else " The first are those in which"
     )
-    print_lines(f"{bot.name} has {format_count(len(games), 'such game')}.{order_clause} it made least of its luck.", "")
+    print_lines(
+        f"{bot.name} has {format_count(len(games), 'such game')}.{order_clause} it did worst, given its luck.", ""
+    )
     headers = ["game", "place", "luck", "in order of finish"]
     show_table(
         headers, (_game_row(game, seat_of(bot.version, game)) for game in listed_games), text_columns=headers[-1:]
     )
-    command = f"arena replay {shell_quote(folder)} {listed_games[0].id}"
+    command = f"arena replay {quote_for_shell(folder)} {listed_games[0].id}"
     print_lines("", "luck: what chance added to its result, in points.")
-    print_lines(f"To watch one: {command} --as {shell_quote(bot.name)}, or {command} --html")
+    print_lines(f"To watch one: {command} --as {quote_for_shell(bot.name)}, or {command} --html")
 
 
 def _result_without_luck(game: StoredGame, player: int) -> float:

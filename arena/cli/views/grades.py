@@ -1,47 +1,22 @@
-"""Write the files of `arena grades`, and print the grades and the open questions."""
+"""Print the grades and the open questions, for `arena grades`."""
 
 import re
 import shutil
 import sys
 import textwrap
 from itertools import groupby
-from pathlib import Path
 
+from arena.classroom.api import Gradebook
 from arena.classroom.grade_rows import Row
-from arena.classroom.grades import Gradebook
 from arena.classroom.questions import ALL, KINDS, KINDS_TO_NAME, ListedQuestion
 from arena.cli.terminal import print_lines, show_table, warn
-from arena.common.errors import InputError
 from arena.common.text import format_count, format_list, write_csv
 from arena.league.roster.matching import UNCLEAR
-from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, QUESTIONS_FILE, results_folder
+from arena.results.store.folder import QUESTIONS_FILE
 
 _MAX_QUESTIONS_PER_KIND = 6
 _MAX_IDS_SHOWN = 3
 _MAX_WIDTH = 120
-
-
-def write_grades(book: Gradebook, folder: Path, gradebook: Path | None, out: Path | None) -> list[str]:
-    """Write the grades and their related files, and return messages that say what was written.
-
-    With `--out` and no `--gradebook`, nothing in the results folder is changed.
-    """
-    folder = results_folder(folder)
-    if out and not gradebook:
-        return [_describe_written_file(out, book.write(out)), "Without --out, it also writes each student's feedback."]
-    if out and out.resolve() == (folder / GRADES_FILE).resolve():
-        raise InputError(f"{out} is for the grades with their evidence. Give the gradebook another --out.")
-    backup = book.write_into_results()
-    feedback = book.write_feedback()
-    lines = [
-        *feedback.problems,
-        _describe_written_file(folder / GRADES_FILE, backup, f"with {QUESTIONS_FILE} and {MATCHING_FILE} beside it"),
-        _describe_written_file(feedback.folder, None, f"a page for each student, and {feedback.archive.name}"),
-    ]
-    if gradebook:
-        out = out or folder / f"gradebook{gradebook.suffix}"
-        lines.append(_describe_written_file(out, book.write_gradebook(out), f"to import: {book.gradebook_summary}"))
-    return lines
 
 
 def show_grades(book: Gradebook, written: list[str], command: str) -> None:
@@ -76,7 +51,7 @@ def _describe_totals(book: Gradebook) -> str:
     written = format_count(book.written_count, "grade")
     totals = f"{written} written. {waiting:,} {'waits' if waiting == 1 else 'wait'} for an answer."
     if any(row["status"] == UNCLEAR and row["grade"] is not None for row in book.rows):
-        return f"{totals} A grade that was given out stands meanwhile."
+        return f"{totals} A grade that was given out stays until you answer."
     return totals
 
 
@@ -95,7 +70,9 @@ def _show_questions(listed: list[ListedQuestion], command: str) -> None:
             warn(f"  {QUESTIONS_FILE} has {len(questions) - _MAX_QUESTIONS_PER_KIND:,} more.")
     if kinds := [question.kind for question in listed if question.proposed]:
         example = ALL if any(kind not in KINDS_TO_NAME for kind in kinds) else kinds[-1]
-        warn("\n--accept takes a question, a kind, or `all`, which leaves zeros, likeness and thrown games open:")
+        warn(
+            "\nAfter --accept, name a question, a kind, or `all`. `all` does not accept zeros, copies or thrown games:"
+        )
         warn(f"  {command} --accept {example}")
     warn("")
 
@@ -131,8 +108,3 @@ def _grade_cells(row: Row) -> list[object]:
         row["matched_by"],
         ", ".join(flags),
     ]
-
-
-def _describe_written_file(path: Path, backup: Path | None, description: str = "") -> str:
-    line = f"Wrote {path}, {description}" if description else f"Wrote {path}"
-    return f"{line} (the one before is kept as {backup.name})" if backup else line

@@ -43,7 +43,7 @@ def find_flag(similarity: Similarity, names: Sequence[str]) -> Flag:
             return flag
     related_pairs = [" and ".join(flag.bots) for flag in similarity.flags if set(flag.bots) & set(names)]
     hint = (
-        f"These are: {format_list(related_pairs)}." if related_pairs else "Leave --show out to list the pairs that are."
+        f"These are: {format_list(related_pairs)}." if related_pairs else "Leave out --show to list the flagged pairs."
     )
     raise InputError(f"'{one_line(names[0])}' and '{one_line(names[1])}' are not a flagged pair. {hint}")
 

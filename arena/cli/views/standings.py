@@ -5,12 +5,13 @@ from itertools import pairwise
 from textwrap import indent, wrap
 from typing import Any
 
-from arena.cli.terminal import print_lines, shell_quote, show_table
+from arena.cli.terminal import print_lines, show_table
+from arena.common.system.programs import quote_for_shell
 from arena.common.text import format_count
 from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET
 from arena.results.ratings.bands import MAX_BOTS_IN_GRID, rank_bands, scores_against_bands
 from arena.results.ratings.settlement import Settlement
-from arena.results.ratings.standings import Standings, margin_of_error
+from arena.results.ratings.standings import Standings, format_margin
 from arena.results.store.reader import StoreReader
 
 Row = dict[str, Any]
@@ -50,7 +51,7 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
             usage_rows.append([row["bot"], *cells])
         show_table(["bot", "mean move (ms)", "slowest (ms)", "peak memory (MB)"], usage_rows)
     if faulty := [row for row in ranked if row["faults"]]:
-        print_lines("", f"Faults (`arena logs {shell_quote(store.folder)} BOT` explains each)")
+        print_lines("", f"Faults (`arena logs {quote_for_shell(store.folder)} BOT` explains each)")
         print_lines(*(f"  {row['bot']}: {_format_fault_counts(row)}" for row in faulty))
     if excluded := [row for row in rows if row["excluded"]]:
         print_lines("", "Left out", *(f"  {row['bot']}\n{indent(row['excluded'], '    ')}" for row in excluded))
@@ -74,9 +75,11 @@ def _show_ranking(standings: Standings, ranked: Sequence[Row]) -> None:
 
 def _legend(standings: Standings) -> list[str]:
     sentences = [
-        "Ordered by score." if standings.by == BY_SCORE else "Ordered by rating, which is TrueSkill's.",
+        "The bots are ordered by score."
+        if standings.by == BY_SCORE
+        else "The bots are ordered by their TrueSkill rating.",
         "score: how often a bot finishes ahead of another, in %, with its 95% interval.",
-        "possible ranks: where the bot could truly stand, since luck moves the order.",
+        "possible ranks: the bot's true rank may be any of these, because of luck.",
     ]
     if settlement := standings.settlement:
         sentences.append(
@@ -90,8 +93,8 @@ def _legend(standings: Standings) -> list[str]:
 def describe_ladder_state(settlement: Settlement) -> str:
     pairs = settlement.open_pairs
     if not pairs:
-        return "Every pair is settled, so the ladder rests."
-    return f"The ladder has {format_count(pairs, 'pair')} still to settle. `arena run` plays on."
+        return "Every pair is settled, so the ladder needs no more games."
+    return f"The ladder has {format_count(pairs, 'pair')} still to settle. `arena run` plays more games."
 
 
 def disagreement_notes(standings: Standings) -> list[str]:
@@ -105,7 +108,7 @@ def disagreement_notes(standings: Standings) -> list[str]:
     ]
     if len(pairs) > _MAX_DISAGREEMENTS_SHOWN:
         lines.append(f"The same holds for {format_count(len(pairs) - _MAX_DISAGREEMENTS_SHOWN, 'more pair')}.")
-    return [*lines, "A rating gives more weight to large tables and to upsets than a score does."]
+    return [*lines, "A rating gives more weight to large tables and to surprises than a score does."]
 
 
 def show_head_to_head(store: StoreReader, standings: Standings) -> None:
@@ -177,8 +180,7 @@ def _standings_cells(row: Row, gap_to_next: str) -> dict[str, object]:
 def _format_score(row: Row) -> str | None:
     if row["score"] is None:
         return None
-    margin = "?" if row["score_interval"] == [0, 1] else f"{100 * margin_of_error(row):.1f}"
-    return f"{100 * row['score']:.1f} ±{margin:>4}"
+    return f"{100 * row['score']:.1f} ±{format_margin(row):>4}"
 
 
 def _describe_gap(upper: Row, lower: Row, disagreements: Set[tuple[str, str]]) -> str:

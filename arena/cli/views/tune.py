@@ -3,8 +3,9 @@
 from dataclasses import asdict
 
 from arena import Tuning
-from arena.cli.terminal import print_json, print_lines, shell_quote
+from arena.cli.terminal import print_json, print_lines
 from arena.cli.views.compare import format_interval
+from arena.common.system.programs import quote_for_shell
 from arena.results.ratings.repeats import OPENINGS_ADVICE
 from arena.workbench.tune.parameters import format_values
 
@@ -37,14 +38,14 @@ def show_tuning(result: Tuning, output_format: str, bot: str, interrupted: bool,
     if faults := _describe_faults(result):
         print_lines(f"faults   {faults}; they count as losses")
     print_lines(*(f"caution  {caution}" for caution in result.cautions))
-    print_lines(f"results  {shell_quote(result.folder)}", f"         {_resume_hint(interrupted, fresh)}")
+    print_lines(f"results  {quote_for_shell(result.folder)}", f"         {_resume_hint(interrupted, fresh)}")
     if result.verdict == "better":
         variables = " ".join(f"--env {name}={text}" for name, text in result.env.items())
         print_lines(
             "",
             "To use the tuned values, make them the bot's defaults, or set its environment:",
             f"  env: {{{', '.join(f'{name}: {text}' for name, text in result.env.items())}}}    # in its league entry",
-            f"  arena submit {shell_quote(bot)} --to DIR {variables}",
+            f"  arena submit {quote_for_shell(bot)} --to DIR {variables}",
         )
 
 
@@ -74,4 +75,4 @@ def _describe_faults(result: Tuning) -> str:
 
 def _resume_hint(interrupted: bool, fresh: bool) -> str:
     command = "the same command without --fresh" if fresh else "the same command"
-    return f"{command} goes on from there" + ("" if interrupted else ", with --for or a larger --max-games")
+    return (f"{command} continues from there") + ("" if interrupted else ", with --for or a larger --max-games")

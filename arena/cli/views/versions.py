@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.cli.terminal import print_lines, shell_quote, show_table
+from arena.cli.terminal import print_lines, show_table
+from arena.common.system.programs import quote_for_shell
 
 Row = dict[str, Any]
 
@@ -21,8 +22,8 @@ def show_versions(rows: Sequence[Row], folder: Path) -> None:
     if any(row["games_set_aside"] for row in rows):
         print_lines("Games in brackets were set aside, and no longer count.")
     if any(_program_is_unknown(row) for row in rows):
-        print_lines("not kept: release 1.0 kept no source. `arena run` takes it in when it finds the same files again.")
-    print_lines(f"To get a source back: arena versions {shell_quote(folder)} --get VERSION DEST")
+        print_lines("not kept: release 1.0 kept no source. `arena run` stores it when it finds the same files again.")
+    print_lines(f"To get a source back: arena versions {quote_for_shell(folder)} --get VERSION DEST")
 
 
 def _describe_program(row: Row) -> str:

@@ -13,7 +13,8 @@ from arena.common.text import did_you_mean, one_line, quote
 MAX_DEPTH = 20
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
-_INTEGER = re.compile(r"[+-]?(\d{1,80}|\d{1,3}([,_ ']\d{3}){1,26})(\.0+)?", re.ASCII)
+_INTEGER = re.compile(r"[+-]?(\d{1,80}|[1-9]\d{0,2}([,_ ']\d{3}){1,26})(\.0{1,2})?", re.ASCII)
+"""`0,250` is a decimal. `2.000` is not accepted, because it means 2 in some countries and 2,000 in others."""
 _DECIMAL = re.compile(r"[+-]?\d{0,20}[.,]?\d{1,20}(e[+-]?\d{1,2})?", re.ASCII)
 
 

@@ -35,7 +35,7 @@ def parse_document(data: bytes, source: str) -> Node:
         line = text.count("\n", 0, error.position) + 1
         raise InputError(f"{source}, line {line}: it holds a control character. Save it as UTF-8 text.") from None
     except (ValueError, OverflowError):
-        raise InputError(f"{source}: a backslash in double quotes is no valid escape. Use single quotes.") from None
+        raise InputError(f"{source}: a backslash in double quotes is not a valid escape. Use single quotes.") from None
 
 
 class _Anchor(NamedTuple):
@@ -74,7 +74,7 @@ class _Composer:
         self._value_count += 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise location.error(f"*{event.anchor} is no known alias. Put a glob that starts with * in quotes.")
+                raise location.error(f"*{event.anchor} is not a known alias. Put a glob that starts with * in quotes.")
             anchor = self._anchors[event.anchor]
             self._value_count += anchor.values
             self._character_count += anchor.characters

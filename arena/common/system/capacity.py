@@ -44,9 +44,10 @@ def available_cores() -> int:
     if sys.platform != "linux":
         return min(os.cpu_count() or 1, MAX_WORKERS)
     cores = len(os.sched_getaffinity(0))
-    with suppress(OSError, ValueError):
-        quota, period = (_CGROUPS / "cpu.max").read_text().split()
-        cores = min(cores, math.ceil(int(quota) / int(period)))
+    for group in (_CGROUPS, *_control_groups()):
+        with suppress(OSError, ValueError):
+            quota, period = (group / "cpu.max").read_text().split()
+            cores = min(cores, math.ceil(int(quota) / int(period)))
     return cores
 
 

@@ -141,3 +141,19 @@ def write_error(path: Path, error: OSError) -> ArenaError:
         return HostError(f"Cannot write {path}: {error.strerror}. Free some space and run the command again.")
     advice = _ADVICE_IF_DENIED if error.errno == errno.EACCES else "Choose another place."
     return InputError(f"Cannot write {path}: {error.strerror}. {advice}")
+
+
+def walk_paths(folder: str | Path) -> list[str]:
+    """Return the folder itself and every path below it.
+
+    This avoids `os.walk`, which is recursive in Python 3.11. A build without a sandbox may nest folders to any depth.
+    """
+    paths = [str(folder)]
+    pending = [str(folder)]
+    while pending:
+        with suppress(OSError), os.scandir(pending.pop()) as listing:
+            for entry in listing:
+                paths.append(entry.path)
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+    return paths

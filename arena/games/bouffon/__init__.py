@@ -1,1 +1,1 @@
-"""Implement the card game Le Bouffon du Roi. Nothing in the engine outside this package knows about cards."""
+"""Implement the card game Le Bouffon du Roi. Outside this package, only `arena.rl` knows about cards."""

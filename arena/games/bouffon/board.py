@@ -17,6 +17,14 @@ if TYPE_CHECKING:
 STEPS = {"back": -4, "forward": 5}
 
 
+def square_after_effect(rules: Rules, landing: int) -> int:
+    """Return where a token that lands on this square ends up, if swaps are ignored."""
+    square = rules.squares.get(landing)
+    if square is None:
+        return landing
+    return max(0, landing + STEPS.get(square.effect, 0)) if square.to is None else square.to
+
+
 class Moves:
     """This is the state of one round's moves, which pause whenever a player has to choose a swap.
 
@@ -67,7 +75,7 @@ class Moves:
         number = tokens[player]
         square = rules.squares[number]
         self.triggered.append(number)
-        tokens[player] = max(0, number + STEPS.get(square.effect, 0)) if square.to is None else square.to
+        tokens[player] = square_after_effect(rules, number)
         event = {"type": "square", "player": player, "square": number, "effect": square.effect, "to": tokens[player]}
         if square.effect == "bouffon":
             order = self.next_order

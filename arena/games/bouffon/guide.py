@@ -25,7 +25,8 @@ def how_to_play(rules: Rules) -> list[tuple[str, str]]:
 def _explain_goal(rules: Rules) -> list[str]:
     return [
         f"Be the first to move your token past the star, on square {rules.star}. Landing on it is not enough.",
-        "The order of crossing counts, however far a token goes. The others are placed by their squares.",
+        "If several tokens pass it, the first to do so wins, however far the others go. The others are placed by "
+        "their squares.",
         f"If nobody has crossed after {format_count(rules.max_rounds, 'round')}, the furthest wins.",
     ]
 
@@ -51,7 +52,7 @@ def _explain_trick(rules: Rules) -> list[str]:
     obligation = "you must" if rules.must_beat else "you do so or pass"
     next_leader = "first" if rules.orphan_lead == "first_position" else "last"
     return [
-        f"One player opens with {opening}. To beat that takes as many cards, of a higher value.",
+        f"One player opens with {opening}. To beat that, you need the same number of cards, of a higher value.",
         f"{turns}. If you can beat the top play, {obligation}. If not, pass, or draw a card, after which you may play.",
         "Then the highest play wins the trick, and its player opens the next one. If that player has no cards left, "
         f"the {next_leader} player in the order who has cards opens.",
@@ -84,5 +85,5 @@ def _explain_squares(rules: Rules) -> list[str]:
         return []
     return [
         "A square acts when a macaron's move ends on it, but only once a round: for the next token it is used up.",
-        "To be put on a square by another square does not set it off.",
+        "A square does not act if another square puts you on it.",
     ]

@@ -6,7 +6,7 @@ from arena.common.types import Json
 from arena.games.bouffon.rules import JOKER, Rules
 
 _MARKS = {"swap": "s", "bouffon": "b", "back": "<", "forward": ">", "green": "g", "purple": "p"}
-_LEGEND = "s swap, b bouffon, < back 4, > forward 5, g green, p purple, * star"
+_LEGEND = "s swap, b bouffon, < back 4, > forward 5, g green, p purple, * star; J is a joker"
 _EFFECTS = {
     "swap": "must swap tokens",
     "bouffon": "takes the Bouffon's position",

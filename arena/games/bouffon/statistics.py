@@ -46,13 +46,13 @@ def statistics(events: Sequence[dict[str, Any]], players: int) -> list[dict[str,
         {
             "first macaron, % of rounds": (100 * tally["first"], rounds),
             "last macaron, % of rounds": (100 * tally["last"], rounds),
-            "jokers played, a round": (tally["jokers"], rounds),
+            "jokers played per round": (tally["jokers"], rounds),
             "jokers kept for going out, %": (100 * tally["jokers to go out"], tally["jokers"]),
-            "draws, a round": (tally["draws"], rounds),
+            "draws per round": (tally["draws"], rounds),
             "draws rather than passes, %": (100 * tally["draws"], tally["draws"] + tally["plain passes"]),
             "draws that led to a play, %": (100 * tally["draws played"], tally["draws"]),
-            "squares that sent it forward, a game": (tally["forward"], 1),
-            "squares that sent it back, a game": (tally["back"], 1),
+            "squares that sent it forward, per game": (tally["forward"], 1),
+            "squares that sent it back, per game": (tally["back"], 1),
             "squares gained by a swap": (tally["swapped"], tally["swaps"]),
         }
         for tally in tallies

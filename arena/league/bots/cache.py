@@ -46,8 +46,8 @@ def disk_space_error(subject: str, free_bytes: int) -> UnusableBotError:
     The blame is "unclear", because either the bot is too large or the disk is too small.
     """
     return UnusableBotError(
-        f"{subject} needs more room than this host has for it ({free_bytes // MB:,} MB are free). Make it smaller; or "
-        "free some space or point ARENA_CACHE at a larger disk, and run again with --update.",
+        f"{subject} needs more room than this host has for it ({free_bytes // MB:,} MB are free). Free some space for "
+        "the cache (ARENA_CACHE), and run again with --update.",
         "unclear",
     )
 

@@ -87,7 +87,7 @@ def _raise_if_host_limitation(tree: Tree, folder: Path) -> None:
     for name in tree:
         if (other := by_lower_case.setdefault(name.lower(), name)) != name and _ignores_case(folder):
             raise UnusableBotError(
-                f"This disk takes {quote(other)} and {quote(name)} for one file. Rename one.", "host"
+                f"On this disk, {quote(other)} and {quote(name)} are the same file. Rename one.", "host"
             )
         if len(str(folder / name)) > MAX_PATH_LENGTH:
             raise UnusableBotError(

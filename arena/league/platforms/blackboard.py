@@ -117,6 +117,6 @@ PLATFORM = Platform(
     NAME,
     _sender_of,
     _collect_submissions,
-    "Blackboard's gradebook download, as the roster, has the usernames that its files bear. A group's files need a "
-    "column of groups; anonymous ones need a new download, once the names are shown.",
+    "Blackboard's gradebook download, as the roster, has the usernames that are in the files' names. A group's files "
+    "need a column of groups; anonymous ones need a new download, once the names are shown.",
 )

@@ -93,6 +93,6 @@ PLATFORM = Platform(
     NAME,
     _sender_of,
     _collect_submissions,
-    "Brightspace's files bear only names, so export the grades with first and last names, and groups if there are "
-    "any. Anonymous ones need a new download, once the names are shown.",
+    "Brightspace's downloads identify students only by name, so export the grades with first and last names, and "
+    "groups if there are any. Anonymous ones need a new download, once the names are shown.",
 )

@@ -119,6 +119,6 @@ PLATFORM = Platform(
     NAME,
     _sender_of,
     _collect_submissions,
-    "Canvas's gradebook export, as the roster, has the IDs that its files bear. For anonymous ones, it has none: "
-    "post the grades to lift the anonymity, and download again.",
+    "Canvas's gradebook export, as the roster, has the IDs that are in the files' names. For anonymous ones, it has "
+    "none: post the grades to lift the anonymity, and download again.",
 )

@@ -115,5 +115,6 @@ PLATFORM = Platform(
     NAME,
     _sender_of,
     _collect_submissions,
-    "Moodle's grading worksheet for this assignment, as the roster, has the ids and the groups that its files bear.",
+    "Moodle's grading worksheet for this assignment, as the roster, has the ids and the groups that are in the "
+    "files' names.",
 )

@@ -55,7 +55,7 @@ def find_layout(path: Path, rules: RosterRules, strict: bool = True) -> Layout:
     ):
         sheets = named_sheets
     elif rules.sheet and strict:
-        titles = format_list([sheet.title for sheet in sheets if sheet.title]) or "none, since it is no workbook"
+        titles = format_list([sheet.title for sheet in sheets if sheet.title]) or ("none, because it is not a workbook")
         raise InputError(f"{path} has no sheet '{one_line(rules.sheet)}'. Its sheets are: {titles}.")
     layouts = [layout for sheet in sheets if (layout := _find_sheet_layout(sheet, rules.columns))]
     best = max(layouts, key=_layout_quality, default=None)
@@ -93,7 +93,7 @@ def _find_sheet_layout(sheet: Sheet, league_titles: Mapping[str, tuple[str, ...]
     for field, guessed_columns in guessed.items():
         for column in guessed_columns:
             title = header.cells[column]
-            notes.append(f"By what it holds, the column '{title}' is taken for {_FIELD_DESCRIPTIONS[field]}.")
+            notes.append(f"From its contents, the column '{title}' is read as {_FIELD_DESCRIPTIONS[field]}.")
     columns = {field: [*columns.get(field, ()), *guessed.get(field, ())] for field in columns | guessed}
     return Layout(sheet, header, columns, tuple(notes)) if columns.keys() & _IDENTIFYING_FIELDS else None
 

@@ -90,7 +90,7 @@ def match_roster(roster: Roster, bots: Sequence[MatchableBot]) -> Matching:
     for student in roster.students:
         if student.bot and not find_submissions(student.bot, [*submissions.values()]):
             remarks.append(
-                f"The submission of {student.full_label} is given as '{student.bot}', but there is none such."
+                f"The submission of {student.full_label} is given as '{student.bot}', but there is no such submission."
             )
     return Matching(matches, unused, unresolved, remarks)
 
@@ -156,8 +156,8 @@ def _share_within_teams(
             teams_with_several_bots.append(f"{team.name} ({format_list(sorted(team.choices))})")
     if teams_with_several_bots:
         remarks.append(
-            f"Teams that sent several bots, whose members each keep their own: {'; '.join(teams_with_several_bots)}. "
-            "The roster's `matches` can give a team one."
+            f"These teams sent several bots, so each member keeps their own: {'; '.join(teams_with_several_bots)}. To "
+            "give a team one bot, use the roster's `matches`."
         )
     return updated
 
@@ -216,7 +216,9 @@ def _explain_unused(
         return UnusedSubmission(
             name, UNCLEAR, f"It may be by {index.format_students(rows)}, but {doubt or 'so may another'}."
         )
-    return UnusedSubmission(name, UNMATCHED, f"Not matched, since {doubt or 'no row has its id or its whole name'}.")
+    return UnusedSubmission(
+        name, UNMATCHED, f"It is not matched, because {doubt or 'no row has its id or its whole name'}."
+    )
 
 
 def _remark_on_other_senders(bot: MatchableBot, claims: list[OwnerClaim], matches: list[StudentMatch]) -> str:

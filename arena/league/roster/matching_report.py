@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.common.text import format_list
+from arena.common.text import MAX_NAMES_SHOWN, format_list
 from arena.league.platforms.registry import PLATFORMS
 from arena.league.roster.claims import MatchableBot
 from arena.league.roster.matching import BY_GROUP, MISSING, UNCLEAR, UNMATCHED, Matching
 
-_MAX_NAMES_SHOWN = 20
 _FIX = (
     "In the league file, `roster: {file: ..., matches: {STUDENT: SUBMISSION}, ignore: [SUBMISSION]}` settles each one."
 )
@@ -44,7 +43,7 @@ def matching_rows(matching: Matching, bots: Sequence[MatchableBot]) -> list[dict
 
 def describe_unused_submissions(matching: Matching) -> list[str]:
     names = [unused.bot for unused in matching.unused_submissions if unused.status in (UNMATCHED, UNCLEAR)]
-    return [f"Submissions that count for nobody: {format_list(names, _MAX_NAMES_SHOWN)}."] if names else []
+    return [f"These submissions count for nobody: {format_list(names, MAX_NAMES_SHOWN)}."] if names else []
 
 
 def describe_matching_problems(matching: Matching, bots: Sequence[MatchableBot]) -> list[str]:
@@ -56,17 +55,22 @@ def describe_matching_problems(matching: Matching, bots: Sequence[MatchableBot])
     in_doubt = [f"{match.label} ({match.student.team})" for match in matching.matches if match.matched_by == BY_GROUP]
     if in_doubt:
         problems.append(
-            f"Only a classmate in their group sent a bot: {format_list(in_doubt)}. Add `teams: on` to the league file "
-            "if the groups are teams, and `teams: off` if they are not."
+            f"For these students, only a classmate in their group sent a bot: {format_list(in_doubt)}. Add `teams: "
+            "on` to the league file if the groups are teams, and `teams: off` if they are not."
         )
     if missing:
-        caveat = " They get no grade while a submission may yet be theirs." if matching.unresolved_submissions else ""
-        problems.append(f"On the roster, with no submission: {format_list(missing, _MAX_NAMES_SHOWN)}.{caveat}")
+        caveat = (
+            (" They get no grade while a submission may still be theirs.") if matching.unresolved_submissions else ""
+        )
+        problems.append(
+            f"These students on the roster have no submission: {format_list(missing, MAX_NAMES_SHOWN)}.{caveat}"
+        )
     if unmatched:
-        problems.append(f"Submissions that match nobody on the roster: {format_list(unmatched, _MAX_NAMES_SHOWN)}.")
+        problems.append(f"These submissions match nobody on the roster: {format_list(unmatched, MAX_NAMES_SHOWN)}.")
     if unclear:
         problems.append(
-            f"Not matched, because it is unclear whose submission is whose: {format_list(unclear, _MAX_NAMES_SHOWN)}."
+            "These students are not matched, because it is unclear which submission is theirs: "
+            f"{format_list(unclear, MAX_NAMES_SHOWN)}."
         )
     if unmatched or unclear:
         platform_names = {

@@ -108,7 +108,7 @@ def read_roster_table(path: Path, rules: RosterRules, strict: bool = True) -> Ro
             reason = _reason_to_skip(row, student, layout)
         if reason:
             notes.append(
-                f"Line {row.line} is skipped, since {reason}: {quote(', '.join(filter(None, row.cells)), 60)}."
+                f"Line {row.line} is skipped, because {reason}: {quote(', '.join(filter(None, row.cells)), 60)}."
             )
         elif any(row.cells[width:]) and not layout.sheet.title:
             problem = "it has more cells than the header. Quote a name that holds a comma."
@@ -136,7 +136,7 @@ def _reason_to_skip(row: Row, student: Student, layout: Layout) -> str:
     if letters_and_digits(student.name) in _TEST_STUDENTS:
         return "it is the platform's test student"
     only_text = letters_and_digits(student.name + student.id + "".join(student.aliases))
-    return "it is no student" if only_text in _SUMMARY_LABELS or _MAX_POINTS_LABEL.fullmatch(only_text) else ""
+    return ("it is not a student") if only_text in _SUMMARY_LABELS or _MAX_POINTS_LABEL.fullmatch(only_text) else ""
 
 
 class _RowReader:

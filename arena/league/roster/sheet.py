@@ -178,7 +178,7 @@ def _translate_workbook_errors(path: Path) -> Iterator[None]:
         raise
     except Exception:  # On another kind of file, openpyxl raises errors of nearly every kind.
         raise InputError(
-            f"{path} is no .xlsx workbook, or is damaged or has a password. Save or export it as CSV or .xlsx."
+            f"{path} is not an .xlsx workbook, or is damaged or has a password. Save or export it as CSV or .xlsx."
         ) from None
 
 

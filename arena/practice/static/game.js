@@ -121,7 +121,7 @@ async function play() {
   await teach(events.slice(0, shown), null);
   while (!game.places || shown < events.length) {
     const isAtTurn = shown === events.length && game.turn;
-    pace.showControls("The game goes on…");
+    pace.showControls("The game continues…");
     if (isAtTurn) {
       await pace.wait(LAST_MOVE_FACTOR);
       await takeTurn();

@@ -46,7 +46,9 @@ function personReview(game, { player, luck, turns, differences, costly_choices: 
   const parts = [element("h3", "", ...whose("luck")), element("p", "", luckInWords(luck))];
   if (!adviser) return parts;
   const agreement = `You chose as the bot ${adviser} would in ${turns - differences} of your ${turns} choices.`;
-  const verdict = costly.length ? "These cost most, judged by what you could see:" : "None stands out as a mistake.";
+  const verdict = costly.length
+    ? "These cost most, judged by what you could see:"
+    : "None of them is clearly a mistake.";
   const list = element("ul", "costly", ...costly.map(costlyChoiceItem));
   return [...parts, element("h3", "", ...whose("choices")), element("p", "", `${agreement} ${verdict}`), list];
 }

@@ -139,7 +139,7 @@ class Standings:
         bots = len(set().union(*self.repeating_groups))
         return (
             f"This game has no chance, and {bots:,} bots only repeated the same games against each other. Those games "
-            f"cannot show which is stronger, so the intervals claim nothing from them. {OPENINGS_ADVICE}"
+            f"cannot show which is stronger, so they do not narrow the intervals. {OPENINGS_ADVICE}"
         )
 
     def luck_note(self) -> str | None:
@@ -147,7 +147,7 @@ class Standings:
         if self._store.settings.only_bots_vary:
             return self.repeats_note() or "This game has no chance, so there is no luck to take out."
         if reason := self._store.settings.luck_left_in:
-            return f"The results are raw, with luck left in: {reason}."
+            return f"Luck is left in the results: {reason}."
         return self.note_on_missing_luck()
 
     def note_on_missing_luck(self) -> str | None:
@@ -160,7 +160,7 @@ class Standings:
         subject = f"{format_count(unmeasured, 'game')} still count"
         if unmeasured == self.outcomes.games:
             subject = "The results are"
-        return f"{subject} raw, with luck left in. The next `arena run` measures it, if the game can."
+        return f"{subject} shown with luck left in. The next `arena run` measures it, if the game can."
 
     def disagreements(self) -> list[tuple[str, str]]:
         """Return the pairs of names in which the first bot has a clearly higher score, but is ranked lower."""
@@ -258,6 +258,11 @@ class Standings:
                         row["more_games"] = self.settlement.limit_to_cap(row["more_games"], bot, next_bot)
             rows.append(row)
         return rows
+
+
+def format_margin(row: Row) -> str:
+    """Return a score's margin of error in percentage points, or "?" if the score could be anything."""
+    return "?" if row["score_interval"] == [0, 1] else f"{100 * margin_of_error(row):.1f}"
 
 
 def margin_of_error(row: Row) -> float:

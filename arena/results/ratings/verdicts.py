@@ -16,7 +16,7 @@ from arena.results.ratings.scores import clamp_score, critical_value
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
-ALPHA = 0.035
+_SEQUENTIAL_ALPHA = 0.035
 """The significance level is below the promised 5%, because the bound is exact only for a known variance."""
 DEFAULT_MARGIN = 0.02
 
@@ -118,7 +118,7 @@ class SequentialTest(ScoreTest):
     """
 
     def sample_radii(self) -> list[float]:
-        critical = float(anytime_critical_value(sum(sample.count for sample in self.samples), ALPHA))
+        critical = float(anytime_critical_value(sum(sample.count for sample in self.samples), _SEQUENTIAL_ALPHA))
         return [critical * sample.standard_error(_PRIOR_SUM_OF_SQUARES) for sample in self.samples]
 
 

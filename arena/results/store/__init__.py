@@ -1,4 +1,4 @@
 """Manage the results folder and the store, which is the SQLite file in it.
 
-See docs/reference/results.md for the format.
+`schema.py` describes the format.
 """

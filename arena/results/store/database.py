@@ -77,7 +77,7 @@ def _check_format(database: sqlite3.Connection, path: Path) -> None:
         raise DamagedStoreError(f"no release writes format {version}")
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{path} was written by a newer arena (format {version}; this one reads up to {FORMAT_VERSION}). "
-            "Upgrade arena to open it. If there is no newer one, the file is damaged: restore it from a copy. "
-            "It was left untouched."
+            f"{path} was written by a newer arena (format {version}; this one reads up to {FORMAT_VERSION}). Upgrade "
+            "arena to open it. If there is no newer arena, the file is damaged, so restore it from a copy. It was "
+            "not changed."
         )

@@ -41,7 +41,7 @@ def translate_store_errors(path: Path) -> Iterator[None]:
             raise _damage_error(path, str(error).partition(" with text ")[0]) from None
         advice = "Check the disk's free space and the folder's permissions, then run the same command again."
         if is_network_filesystem(kind := filesystem_type(path)):
-            advice += f" The folder is on {kind}: if this goes on, copy it to a local disk and use the copy."
+            advice += f" The folder is on {kind}: if this happens again, copy it to a local disk and use the copy."
         raise HostError(f"Cannot use {path}: {error}. {advice} The games stored so far are safe.") from None
 
 
@@ -69,6 +69,6 @@ def _is_host_failure(path: Path, error: sqlite3.Error) -> bool:
 
 def _damage_error(path: Path, cause: str) -> InputError:
     return InputError(
-        f"{path} is damaged ({one_line(cause)}), and was left untouched. Restore it from a copy, or set it aside and "
+        f"{path} is damaged ({one_line(cause)}), and was not changed. Restore it from a copy, or set it aside and "
         "start again with `arena run --fresh`."
     )

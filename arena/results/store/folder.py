@@ -125,7 +125,7 @@ def _take_lock(folder: Path) -> Lock:
     return lock
 
 
-def set_aside(folder: Path, names: Iterable[str] = _ARENA_NAMES) -> Path:
+def move_to_previous_folder(folder: Path, names: Iterable[str] = _ARENA_NAMES) -> Path:
     """Move the results into a subfolder, where every command can still open them."""
     candidates = (folder / f"previous-{number}" for number in count(1))
     target = next(path for path in candidates if not path.exists())

@@ -206,9 +206,8 @@ def _load_builtin_game(settings: LeagueSettings) -> Game | None:
         spec = find_game(settings.game, settings.rules)
     except (InputError, GameError) as error:
         raise DamagedStoreError(f"its rules are impossible: {error}") from None
-    return (
-        spec.load() if spec.version == settings.effective_game_version else None
-    )  # Another version may deal differently.
+    # Another version may deal differently.
+    return spec.load() if spec.version == settings.effective_game_version else None
 
 
 def _read_checked_games(rows: CheckedRows, contents: StoreContents, row: TableRow) -> list[StoredGame]:

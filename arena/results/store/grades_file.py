@@ -5,6 +5,7 @@ Cells are compared as numbers, so it does no harm if a spreadsheet saves them in
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -19,6 +20,7 @@ from arena.results.store.records import StoredBot
 
 STAFF_BOT_COLUMNS = ("points", "ahead", "games", "share", "low", "high", "needed")
 """Each staff bot in `beat` has these columns, after its name and an underscore."""
+_MAX_HEADER_BYTES = 4096
 EDITED = "edited"
 """A row has this flag if its grade was typed in."""
 
@@ -70,18 +72,25 @@ class GradesFileRow:
 def read_grades_file(path: Path) -> list[GradesFileRow]:
     """Return the rows of a grades file, or [] if the file is missing or is not a grades file.
 
-    Nothing in such a file is lost, because it gets a backup when it is replaced.
+    Raise InputError if it was a grades file but can no longer be read, because it may hold typed grades.
     """
-    try:
-        sheets = read_sheets(path) if path.is_file() else []
-    except InputError:
+    if not path.is_file():
         return []
+    sheets = []
+    with suppress(InputError):
+        sheets = read_sheets(path)
     for sheet in sheets:
         for header_index, header in enumerate(sheet.rows):
             if {"grade", "name"} <= set(header.cells):
                 titled_columns = [(column, title) for column, title in enumerate(header.cells) if title]
                 body = sheet.rows[header_index + 1 :]
                 return _with_keys([{title: row.cell(column) for column, title in titled_columns} for row in body])
+    with suppress(OSError), path.open("rb") as file:
+        if b"computed" in file.read(_MAX_HEADER_BYTES):
+            raise InputError(
+                f'{path} cannot be read, so any grades that you typed in it would be lost. Save it as "CSV UTF-8" '
+                "with its columns `name` and `grade`, or move it away."
+            )
     return []
 
 

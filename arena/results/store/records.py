@@ -105,7 +105,10 @@ class StoredBot:
     submitted: bool = False
     """This is true if the bot was submitted to a ladder, and so is not listed in a league file."""
     likeness_holds_grade: bool = False
-    """This is false if release 1.0 or 2.0 entered the version. Its grade may have been given out with no record."""
+    """If this is true, a likeness to another bot holds back the grade until the teacher answers.
+
+    It is false if release 1.0 or 2.0 entered the version, because its grade may have been given out with no record.
+    """
 
     @property
     def fails_by_own_fault(self) -> bool:

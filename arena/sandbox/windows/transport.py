@@ -39,7 +39,7 @@ class WindowsTransport:
     def __init__(self, command: Command) -> None:
         """Start the command. Raise CannotExecuteError if its program cannot be run."""
         assert command.isolation is None
-        self.environment = RunEnvironment(command.folder)
+        self.environment = RunEnvironment(command.folder, language=command.language)
         self.unsent = b""
         self.peak_memory = 0
         self._allowed_mb = command.allowance.memory_mb
@@ -83,7 +83,7 @@ class WindowsTransport:
                 raise
             reason = error.strerror or str(error)
             if error.winerror in _NOT_A_PROGRAM_ERRORS:
-                reason = "it is no Windows program"
+                reason = "it is not a Windows program"
             raise CannotExecuteError(command.argv[0], reason) from None
 
     def send(self, message: bytes) -> None:

@@ -121,7 +121,7 @@ def _own_grading() -> dict[str, str | None]:
 
 def _version_rows(uploads: list[Upload]) -> list[dict[str, object]]:
     competition = current_competition()
-    lineup = competition.lineup.read()
+    ladder = competition.ladder_versions.read()
     calendar = Calendar(competition)
     if viewer().is_staff and len(uploads) > 1:
         entries = compute_entries(load_class(competition.database), calendar)
@@ -133,8 +133,8 @@ def _version_rows(uploads: list[Upload]) -> list[dict[str, object]]:
     for upload in uploads:
         entry = entry_by_version.get(upload.version) or entries[team_for(upload)]
         lateness = entry.lateness_of(upload, calendar)
-        status = entry.status_of(upload, lineup)
-        reason = entry.reason_for(upload, lineup)
+        status = entry.status_of(upload, ladder)
+        reason = entry.reason_for(upload, ladder)
         row: dict[str, object] = {
             "version": upload.version,
             "status": status,

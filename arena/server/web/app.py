@@ -23,7 +23,7 @@ from arena.server.uploads import upload_too_large_error
 from arena.server.web import access, api
 from arena.server.web.context import SiteState, current_competition, current_site, render_page
 from arena.server.web.forms import FormGuard
-from arena.server.web.game_archive import GameArchive
+from arena.server.web.game_pages import GamePages
 from arena.server.web.http_server import MAX_FORM_BYTES
 from arena.server.web.pages import (
     own_account,
@@ -47,7 +47,7 @@ _ERROR_TITLES = {
     404: "Not found",
     409: "Nothing was done",
     413: "Too large",
-    429: "Not so fast",
+    429: "Too many requests",
 }
 
 
@@ -80,7 +80,7 @@ def create_app(competition: Competition, supervisor: Supervisor, listener: Progr
     app.url_map.converters["int"] = _ShortIntegerConverter
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["arena"] = SiteState(
-        competition, supervisor, GameArchive(competition), FormGuard(competition.database), listener
+        competition, supervisor, GamePages(competition), FormGuard(competition.database), listener
     )
     CSRFProtect(app)
     app.before_request(access.check_access)

@@ -19,7 +19,7 @@ from arena.server.staff_log import record_action
 from arena.server.supervisor import Supervisor
 from arena.server.toolchains import ToolchainCheck
 from arena.server.web.forms import FormGuard
-from arena.server.web.game_archive import GameArchive
+from arena.server.web.game_pages import GamePages
 
 TEMPLATES = Path(__file__).with_name("templates")
 MAX_FAILED_SIGN_INS = 10
@@ -36,7 +36,7 @@ class SiteState:
 
     competition: Competition
     supervisor: Supervisor
-    archive: GameArchive
+    archive: GamePages
     form_guard: FormGuard
     listener: ProgressListener
     failed_sign_ins: RateLimit = field(default_factory=_sign_in_limit)

@@ -85,7 +85,7 @@ class ListenAddress:
     def warnings(self) -> list[str]:
         if _is_loopback(self.host):
             return []
-        return ["Over plain http, sign-ins can be overheard on the network. Prefer a proxy with HTTPS."]
+        return ["Over plain http, other people on the network can read the sign-ins. Prefer a proxy with HTTPS."]
 
 
 def listening_socket(address: ListenAddress) -> socket.socket:

@@ -26,7 +26,9 @@ def accept_request_upload() -> Upload:
     """
     files = {file.filename.replace("\0", ""): file.read() for file in request.files.getlist("file") if file.filename}
     if not files:
-        raise RequestRefusedError("No file came. Choose one; or, from a script, send it in the multipart field `file`.")
+        raise RequestRefusedError(
+            "No file arrived. Choose a file, and send it again. A script must use the multipart field `file`."
+        )
     if len(files) < sum(bool(file.filename) for file in request.files.getlist("file")):
         raise RequestRefusedError("Two of the files have the same name. Zip the bot's folder, and send that.")
     if len(files) == 1:

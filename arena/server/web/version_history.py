@@ -20,7 +20,7 @@ _CHARACTERS_PER_PAGE = 200_000
 
 
 @dataclass(frozen=True)
-class GameLog:
+class VersionLog:
     """A game log holds a version's faults in one game, and what it printed there."""
 
     game_id: int
@@ -30,7 +30,7 @@ class GameLog:
 
 @dataclass(frozen=True)
 class LogPage:
-    logs: list[GameLog]
+    logs: list[VersionLog]
     continues_from: int | None
     """The next page starts beyond the game with this id. The last page has None."""
 
@@ -75,8 +75,8 @@ def game_page(upload: Upload, against: str, before: int | None) -> GamePage:
     archive = current_site().archive
     games_by_opponent = archive.stored.games_by_opponent(upload.version)
     total = games_by_opponent.pop(upload.version, 0)
-    # The lineup is read afterwards, so that it has every one of these opponents.
-    versions = current_competition().lineup.read().versions
+    # The ladder's versions are read afterwards, so that they include every one of these opponents.
+    versions = current_competition().ladder_versions.read().versions
     names = archive.names()
     public_names = {version: names.name(versions[version].name) for version in games_by_opponent}
     wanted_ids = _ids_before(before)
@@ -127,4 +127,4 @@ def _log_page(version: str, games: Iterator[_LoggedGame], max_games: int) -> Log
     faults = {}
     for stored in current_site().archive.stored.games([game.id for game in shown if game.forfeited]):
         faults[stored.id] = [fault for fault in stored.faults if stored.versions[fault.player] == version]
-    return LogPage([GameLog(game.id, faults.get(game.id, []), game.printed) for game in shown], continues_from)
+    return LogPage([VersionLog(game.id, faults.get(game.id, []), game.printed) for game in shown], continues_from)

@@ -109,7 +109,7 @@ class Decoder:
 
 def _error_for_refusal(kind: int, reason: str) -> Exception:
     if kind == DecoderMessage.HOST_LACKS_MEMORY:
-        return HostError(f"{OUT_OF_MEMORY_MESSAGE} If arena runs under `ulimit -v`, lift that limit.")
+        return HostError(f"{OUT_OF_MEMORY_MESSAGE} If arena runs under `ulimit -v`, remove that limit.")
     return (
         UnusableBotError(_REFUSAL_MESSAGES[kind])
         if kind in _REFUSAL_MESSAGES

@@ -169,8 +169,13 @@ def _read_tar_member(archive: tarfile.TarFile, info: tarfile.TarInfo) -> bytes:
 
 
 def _decompress_tar(data: bytes) -> bytes:
+    is_whole = True
     if data.startswith(b"\x1f\x8b"):
+        decompressor = zlib.decompressobj(wbits=31)
         with _errors_as_damaged_archive():
-            data = zlib.decompressobj(wbits=31).decompress(data, MAX_BYTES + 1)
+            data = decompressor.decompress(data, MAX_BYTES + 1)
+        is_whole = decompressor.eof
     FileBudget().count_file(len(data))
+    if not is_whole:  # tarfile would silently leave out the files after the cut.
+        raise damaged_archive_error("it ends early")
     return data

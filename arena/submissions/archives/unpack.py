@@ -21,7 +21,7 @@ from arena.submissions.archives.decoder import Decoder
 from arena.submissions.archives.members import ArchiveMember, seven_zip_members, tar_members, zip_members
 
 _SUFFIX = re.compile(r"(\.zip)+$|\.(tar|tgz|tar\.gz)$", re.IGNORECASE)
-_MAX_SUFFIX_LENGTH = len(".tar.gz\n")
+_MAX_SUFFIX_LENGTH = len(".tar.gz\n")  # `$` also matches before a final newline.
 _MAX_LINK_LENGTH = 4095
 
 

@@ -15,7 +15,7 @@ import msgspec
 
 from arena.common.errors import HostError
 from arena.common.limits import MB
-from arena.common.system.files import remove_tree
+from arena.common.system.files import remove_tree, walk_paths
 from arena.common.system.locks import locking
 from arena.common.system.programs import can_start, find_program
 from arena.common.text import quote
@@ -131,12 +131,13 @@ def build(
             recipe = _recipe_after_build(recipe, folder)
             commands = commands_for(recipe, program.args, settings.memory_mb)
     env |= commands.run_env | dict(program.env)
+    allowance = Allowance(settings.memory_mb)
     command = Command(
-        tuple(commands.run), str(folder), env, Allowance(settings.memory_mb), settings.isolation, readable
+        tuple(commands.run), str(folder), env, allowance, settings.isolation, readable, language=recipe.language
     )
     require_interpreter(command)
     _require_startable_program(recipe, folder)
-    needed_paths = [*seal.walk_paths(folder), *(tool.path for tool in commands.tools), *package_folders]
+    needed_paths = [*walk_paths(folder), *(tool.path for tool in commands.tools), *package_folders]
     return BuiltBot(command, sdk_stamp | seal.stamps(needed_paths), recipe)
 
 
@@ -171,7 +172,9 @@ def _require_startable_program(recipe: Recipe, folder: Path) -> None:
     is_compiled = recipe.language == "custom" or isinstance(LANGUAGES.get(recipe.language), NativeLanguage)
     if is_compiled and program.startswith("./") and not can_start(folder / recipe.folder / program):
         raise UnusableBotError(
-            f"It was admitted as `{program}`, which this system cannot start. Go on where it was.", "host"
+            f"It was entered with the command `{program}`, which this system cannot run. Continue on the computer "
+            "where it was entered.",
+            "host",
         )
 
 
@@ -355,7 +358,7 @@ def _staged_files(tree: Tree, recipe: Recipe, kits: Kits, node_packages: Path | 
         tree = project.files_to_build(tree)
     if clash := find_path_conflict(tree):
         raise UnusableBotError(
-            f"Its build needs the path {quote(clash)}, and one of its files is in the way. Rename that."
+            f"Its build needs the path {quote(clash)}, but one of its files has that name. Rename the file."
         )
     return tree
 

@@ -7,13 +7,14 @@ from contextlib import closing
 from pathlib import Path
 
 from arena.common.limits import MB
+from arena.common.system.files import walk_paths
 from arena.league.bots.spec import UnusableBotError
 from arena.sandbox import host
 from arena.sandbox.clock import SYSTEM_CLOCK, Stopwatch, TimeLimit, TimeUp
 from arena.sandbox.command import Allowance, CannotExecuteError, Command
-from arena.sandbox.output import Log, without_host_paths
+from arena.sandbox.output import Log
+from arena.sandbox.traces import without_host_paths
 from arena.sandbox.transport import OverAllowanceError, Transport
-from arena.submissions.building.seal import walk_paths
 from arena.submissions.languages.toolchains import find_tool, require_interpreter
 
 MAX_BUILD_SECONDS = 120
@@ -40,7 +41,8 @@ _HINTS = {
     r"cannot find -l([\w.+-]{1,100})": r"This host lacks the library `\1`. Send its source with the bot.",
     r"error NU1\d\d\d": f"{_OFFLINE} put their .nupkg files beside the .csproj.",
     r"TS2307|Cannot find module|ENOTCACHED|\b(tsc|esbuild|webpack|rollup|tsup|vite): (command )?not found": (
-        f"{_OFFLINE} include node_modules. Or have the league say `dependencies: fetch`, which honours package.json."
+        f"{_OFFLINE} include node_modules. If you run the league yourself, you can instead write `dependencies: "
+        "fetch` in its file."
     ),
 }
 
@@ -51,7 +53,7 @@ class BuildFailedError(UnusableBotError):
         shown = [line[:300] for line in lines[:_MAX_MESSAGE_LINES]]
         if len(lines) > _MAX_MESSAGE_LINES:
             shown.append("...")
-        heading = "The build said:" if lines else "The build was silent."
+        heading = "The build said:" if lines else ("The build printed nothing.")
         hints = [match.expand(hint) for pattern, hint in _HINTS.items() if (match := re.search(pattern, output))]
         super().__init__("\n".join([f"It does not compile. {heading}", *shown, *hints[:1]]))
         self.output = output

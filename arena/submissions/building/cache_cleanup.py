@@ -15,11 +15,10 @@ from pathlib import Path
 from arena.common.document.nodes import argument_node
 from arena.common.errors import HostError
 from arena.common.limits import MB
-from arena.common.system.files import remove_tree
+from arena.common.system.files import remove_tree, walk_paths
 from arena.common.system.locks import Lock
 from arena.league import units
 from arena.league.bots.cache import cache_folder
-from arena.submissions.building.seal import walk_paths
 
 DEFAULT_SIZE = "5GB"
 

@@ -83,7 +83,7 @@ def _with_all_runtimes(commands: Commands, memory_mb: int) -> Commands:
     tools = _installed_tools(LANGUAGE_TOOLS)
     env: dict[str, str] = {}
     for language in LANGUAGES.values():
-        env |= language.runtime_env(tools) | language.explicit_run_env(memory_mb)
+        env |= language.runtime_env(tools) | language.custom_command_env(memory_mb)
     return replace(commands, tools=list(tools.values()), run_env=env)
 
 

@@ -8,8 +8,9 @@ import json
 import os
 import stat
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
+
+from arena.common.system.files import walk_paths
 
 Stamp = tuple[int, int, int, int] | None
 """A stamp is a path's inode, mode, size and modification time. It is None if the path cannot be examined."""
@@ -44,22 +45,6 @@ def sealed_digests(folder: Path) -> dict[str, str]:
     if not (isinstance(digests, dict) and "." in digests):
         raise ValueError
     return digests
-
-
-def walk_paths(folder: str | Path) -> list[str]:
-    """Return the folder itself and every path below it.
-
-    This avoids `os.walk`, which is recursive in Python 3.11. A build without a sandbox may nest folders to any depth.
-    """
-    paths = [str(folder)]
-    pending = [str(folder)]
-    while pending:
-        with suppress(OSError), os.scandir(pending.pop()) as listing:
-            for entry in listing:
-                paths.append(entry.path)
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
-    return paths
 
 
 def stamps(paths: Iterable[str]) -> dict[str, Stamp]:

@@ -20,7 +20,7 @@ from arena.league.bots.tree import Tree
 from arena.sandbox.file_watch import watching_files
 from arena.submissions.building import seal
 from arena.submissions.languages.registry import LANGUAGES
-from arena.submissions.languages.survey import suffix_of
+from arena.submissions.paths import suffix_of
 
 _SOURCE_SUFFIXES = {
     suffix for language in LANGUAGES.values() for suffix in (*language.suffixes, *language.header_suffixes)

@@ -22,8 +22,8 @@ class IndexDownError(HostError):
 
     def __init__(self, subject: str, problem: str, tool: str) -> None:
         super().__init__(
-            f"{subject} cannot be fetched. {problem} No bot is to blame. "
-            f"Check the network and {tool}'s configuration on this host, and run again."
+            f"{subject} cannot be fetched. {problem} No bot caused this. Check the network and {tool}'s configuration "
+            "on this host, and run again."
         )
 
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from arena.common.errors import HostError
-from arena.common.system.files import remove_tree, rename
+from arena.common.system.files import remove_tree, rename, walk_paths
 from arena.common.system.locks import locking
 from arena.common.text import quote
 from arena.league.bots.cache import cache_folder
@@ -44,8 +44,8 @@ def find_installation_obstacle(environment: Environment) -> str:
     for package in environment.packages:
         if not fits_this_host(package):
             return (
-                f"{quote(package.file)} was chosen for another kind of machine, or another version of Python. Go on "
-                "where it was chosen, or start again with --fresh."
+                f"{quote(package.file)} was chosen for another kind of machine, or another version of Python. "
+                "Continue on the computer where it was chosen, or start again with --fresh."
             )
     if environment.ecosystem == "node" and not find_on_host("npm"):
         return str(MissingToolchainError("npm"))
@@ -78,8 +78,7 @@ def _install(environment: Environment, folder: Path) -> None:
         installed = install(environment.packages, workspace)
         installed.chmod(0o755)  # Ignore the umask, because a bot may run as another user.
         rename(installed, folder)
-    paths = [os.path.join(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files]
-    seal.write_text(json.dumps({os.path.relpath(path, folder): _stamp(path) for path in (str(folder), *paths)}))
+    seal.write_text(json.dumps({os.path.relpath(path, folder): _stamp(path) for path in walk_paths(folder)}))
 
 
 def _is_intact(folder: Path) -> bool:

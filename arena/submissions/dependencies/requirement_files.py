@@ -9,7 +9,7 @@ from arena.common.limits import MB
 from arena.common.text import quote
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree, follow_links
-from arena.submissions.languages.survey import parent_folders
+from arena.submissions.paths import parent_folders
 
 MAX_MANIFEST_BYTES = MB // 4
 MAX_LOCK_FILE_BYTES = 16 * MB
@@ -46,7 +46,7 @@ def read_submitted_text(files: Tree, path: str, max_bytes: int = MAX_LOCK_FILE_B
     )
     if actual_path is None:
         return None
-    content = files[actual_path]
+    content = files.get(follow_links(files, actual_path) or "", files[actual_path])
     if isinstance(content, str):
         raise UnusableBotError(f"{quote(actual_path)} is a link that leaves the bot's folder. Submit the file itself.")
     if len(content) > max_bytes:

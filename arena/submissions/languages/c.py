@@ -12,12 +12,13 @@ from arena.league.bots.tree import Tree
 from arena.submissions.languages.language import BINARY, Tools, as_path_argument, find_definitions, uses_by_name
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
 from arena.submissions.languages.native import NativeLanguage
-from arena.submissions.languages.survey import Code, Survey, Uses, group_by, nearest_file, stem_of, suffix_of
+from arena.submissions.languages.survey import Code, Survey, Uses, group_by
 from arena.submissions.languages.tool import ToolSpec
+from arena.submissions.paths import nearest_file, stem_of, suffix_of
 
 GCC_FOR_WINDOWS = (
-    "Install GCC: `winget install BrechtSanders.WinLibs.POSIX.UCRT`. Visual Studio's compiler is not used, because it "
-    "takes other code than a league's does."
+    "Install GCC: `winget install BrechtSanders.WinLibs.POSIX.UCRT`. Visual Studio's compiler is not used, because "
+    "it accepts different code from the compilers on Linux."
 )
 CC = ToolSpec(
     "cc",
@@ -84,7 +85,8 @@ class C(NativeLanguage):
         return uses
 
     def make_recipe(self, base: Recipe, code: Code, survey: Survey) -> Recipe:
-        sources = translation_units(base.file, code)
+        without_comments = {path: survey.analysed_code.get(path) or data for path, data in code.items()}
+        sources = translation_units(base.file, without_comments)
         headers = (path for path in survey.files_used_by(*sources) if suffix_of(path) in self.header_suffixes)
         folders = {_include_folder(path) for path in headers} - {"", "include"}
         return replace(base, sources=sources, paths=tuple(sorted(folders))[:20])

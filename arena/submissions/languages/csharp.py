@@ -25,17 +25,9 @@ from arena.submissions.languages.language import (
     with_build_system,
 )
 from arena.submissions.languages.native import list_files
-from arena.submissions.languages.survey import (
-    Code,
-    Survey,
-    Uses,
-    join_path,
-    parent_folders,
-    relative_to,
-    stem_of,
-    suffix_of,
-)
+from arena.submissions.languages.survey import Code, Survey, Uses
 from arena.submissions.languages.tool import ToolSpec
+from arena.submissions.paths import join_path, parent_folders, relative_to, stem_of, suffix_of
 
 DOTNET = ToolSpec(
     "dotnet",

@@ -20,7 +20,8 @@ from arena.submissions.languages.recipes import compiles_at_start, recipes_for, 
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.scanner import scan_files
 from arena.submissions.languages.scripts import shell_script_recipe
-from arena.submissions.languages.survey import FileRole, Survey, stem_of, suffix_of
+from arena.submissions.languages.survey import FileRole, Survey
+from arena.submissions.paths import stem_of, suffix_of
 
 RAR_REFUSAL = "It is a .rar archive, which arena cannot open. Submit a .zip."
 
@@ -81,7 +82,7 @@ def _register_entry_point(entry: str, survey: Survey) -> None:
         hint = (
             did_you_mean(entry, survey.roles) or f" Its source files are: {format_list(list(survey.roles)) or 'none'}."
         )
-        raise UnusableBotError(f"Its `entry` is {one_line(entry)}, which is none of its source files.{hint}")
+        raise UnusableBotError(f"Its `entry` is {one_line(entry)}, which is not one of its source files.{hint}")
     survey.code[entry] = data
     survey.roles[entry] = FileRole.BOT
 
@@ -154,7 +155,7 @@ def _recipes_without_source(survey: Survey) -> list[Recipe]:
         raise UnusableBotError(RAR_REFUSAL)
     titles = ", ".join(language.title for language in LANGUAGES.values())
     raise UnusableBotError(
-        f"It holds no source file in {titles}, and no script with a `#!` line, "
-        f"only {format_list(sorted(survey.tree), 5)}. "
-        f"Submit the source. Or add a bot.yaml that says how to start it, such as `run: python3 main.py`."
+        f"It holds no source file in {titles}, and no script with a `#!` line, only "
+        f"{format_list(sorted(survey.tree), 5)}. If that is the whole bot, add a bot.yaml that says how to start it, "
+        "such as `run: python3 main.py`."
     )

@@ -15,7 +15,8 @@ from arena.submissions.languages import KIT_LANGUAGES, names
 from arena.submissions.languages.kits import is_unchanged_kit_file
 from arena.submissions.languages.notebooks import is_notebook
 from arena.submissions.languages.registry import LANGUAGES, language_of
-from arena.submissions.languages.survey import FileRole, Survey, group_by, stem_of
+from arena.submissions.languages.survey import FileRole, Survey, group_by
+from arena.submissions.paths import stem_of
 
 _MAX_CANDIDATES = 50
 
@@ -68,7 +69,7 @@ def entry_point_warnings(file: str, survey: Survey) -> list[str]:
         for used_file in sorted(used)[:_MAX_CANDIDATES]:
             if _differs_only_in_suffix(path, used_file) or _may_replace(path, used_file, is_a_bot=False):
                 version_warnings.append(f"It uses {used_file}, and not {path}.")
-    fix = f"To run another than {file}, set `entry` in a bot.yaml."
+    fix = f"To run a file other than {file}, set `entry` in a bot.yaml."
     warnings = []
     if bots:
         warnings.append(f"{format_list(bots, 3)} could also start a bot. {fix}")

@@ -13,8 +13,9 @@ from arena.submissions.languages.language import BINARY, BuildSystem, Tools, as_
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
 from arena.submissions.languages.names import is_named_after
 from arena.submissions.languages.native import NativeLanguage
-from arena.submissions.languages.survey import Code, Survey, Uses, group_by, join_path, parent_folders, relative_to
+from arena.submissions.languages.survey import Code, Survey, Uses, group_by
 from arena.submissions.languages.tool import HomeQuery, ToolSpec
+from arena.submissions.paths import join_path, parent_folders, relative_to
 
 GO = ToolSpec(
     "go",

@@ -22,8 +22,9 @@ from arena.submissions.languages.language import (
 )
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
 from arena.submissions.languages.native import list_files
-from arena.submissions.languages.survey import Code, Survey, Uses, is_within, join_path, relative_to, stem_of
+from arena.submissions.languages.survey import Code, Survey, Uses
 from arena.submissions.languages.tool import HomeQuery, ToolSpec
+from arena.submissions.paths import is_within, join_path, relative_to, stem_of
 
 JAVAC = ToolSpec(
     "javac",
@@ -98,7 +99,7 @@ class Java(Language):
     def run_command(self, recipe: Recipe, tools: Tools, memory_mb: int) -> list[str]:
         return [tools["javac"].sibling("java"), *_jvm_options(memory_mb), "-cp", class_path(recipe), recipe.entry]
 
-    def explicit_run_env(self, memory_mb: int) -> dict[str, str]:
+    def custom_command_env(self, memory_mb: int) -> dict[str, str]:
         return {"JAVA_TOOL_OPTIONS": " ".join(f'"{option}"' for option in _jvm_options(memory_mb))}
 
 

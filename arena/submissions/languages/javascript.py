@@ -7,8 +7,9 @@ from arena.league.bots.spec import Recipe
 from arena.league.bots.tree import Tree
 from arena.submissions.languages.language import Language, Tools, as_path_argument
 from arena.submissions.languages.npm import SHELL, TYPESCRIPT_SUFFIXES, Npm, Tsc, has_build_settings
-from arena.submissions.languages.survey import Code, FileRole, Survey, Uses, join_path, nodes_leading_to, suffix_of
+from arena.submissions.languages.survey import Code, FileRole, Survey, Uses, nodes_leading_to
 from arena.submissions.languages.tool import HomeQuery, ToolSpec
+from arena.submissions.paths import join_path, suffix_of
 
 NODE = ToolSpec(
     "node",

@@ -13,8 +13,9 @@ from arena.sandbox.command import SCRATCH_PLACEHOLDER
 from arena.submissions.languages.java import JAVAC, Java, class_path, with_layout
 from arena.submissions.languages.language import Tools, as_path_argument, find_definitions, uses_by_name
 from arena.submissions.languages.native import list_files
-from arena.submissions.languages.survey import Code, FileRole, Survey, Uses, join_path, relative_to, stem_of, suffix_of
+from arena.submissions.languages.survey import Code, FileRole, Survey, Uses
 from arena.submissions.languages.tool import ToolSpec
+from arena.submissions.paths import join_path, relative_to, stem_of, suffix_of
 
 KOTLINC = ToolSpec(
     "kotlinc",

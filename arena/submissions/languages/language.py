@@ -11,8 +11,9 @@ from typing import ClassVar
 from arena.league.bots.packages import Ecosystem
 from arena.league.bots.spec import Recipe
 from arena.league.bots.tree import Tree
-from arena.submissions.languages.survey import Code, FileRole, Survey, Uses, nearest_file, nodes_leading_to
+from arena.submissions.languages.survey import Code, FileRole, Survey, Uses, nodes_leading_to
 from arena.submissions.languages.tool import Tool, ToolSpec
+from arena.submissions.paths import nearest_file
 
 BINARY = "./arena-bot.bin"
 BUILD_FOLDER = "arena-build"
@@ -165,7 +166,7 @@ class Language(ABC):
         """Return the environment variables that limit a bot's memory, if no command-line option does that."""
         return {}
 
-    def explicit_run_env(self, memory_mb: int) -> dict[str, str]:
+    def custom_command_env(self, memory_mb: int) -> dict[str, str]:
         """Return environment variables for every bot with custom commands, which may start this runtime in any way."""
         return {}
 

@@ -10,7 +10,8 @@ from typing import ClassVar
 from arena.common.system import by_system
 from arena.league.bots.spec import Recipe
 from arena.submissions.languages.language import BUILD_FOLDER, BuildSystem, Language, Tools, with_build_system
-from arena.submissions.languages.survey import FileRole, Survey, is_within, join_path, stem_of, suffix_of
+from arena.submissions.languages.survey import FileRole, Survey
+from arena.submissions.paths import is_within, join_path, stem_of, suffix_of
 
 _COMPILED_BY_NAME = (".c", ".cpp", ".cc", ".cxx")
 _FILE_WILDCARD = re.compile(r"\*|wildcard|GLOB|aux_source_directory|\bfind\b", re.IGNORECASE)

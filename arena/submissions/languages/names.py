@@ -6,7 +6,7 @@ A secondary file is one whose path suggests that it is not the real bot, such as
 import posixpath
 import re
 
-from arena.submissions.languages.survey import stem_of
+from arena.submissions.paths import stem_of
 
 ENTRY_NAMES = ("main", "bot", "__main__", "index")
 

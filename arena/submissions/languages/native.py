@@ -1,19 +1,19 @@
 """Support the languages that compile to an executable, and find the executable that an author's build produced."""
 
-import os
 import posixpath
 import re
 from dataclasses import replace
 from pathlib import Path
 
 from arena.common.system import by_system
+from arena.common.system.files import walk_paths
 from arena.common.system.programs import is_compiled_program
 from arena.common.text import format_list, printable
 from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.bots.tree_writer import is_submitted_binary
 from arena.submissions.languages.language import BINARY, Language, Tools
 from arena.submissions.languages.names import count_secondary_words
-from arena.submissions.languages.survey import suffix_of
+from arena.submissions.paths import suffix_of
 
 _BY_PRODUCT = re.compile(r"(^|/)CMakeFiles/|(^|/)(debug|release)/(deps|build)/|\.so(\.\d+)*$")
 _MAIN = re.compile(rb"\bmain\s*\(")
@@ -32,7 +32,7 @@ def list_files(folder: Path) -> list[str]:
 
     Links are left out, because an author's build may have pointed them anywhere. So are names that cannot be stored.
     """
-    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    paths = map(Path, walk_paths(folder))
     files = (path.relative_to(folder).as_posix() for path in paths if path.is_file() and not path.is_symlink())
     return sorted(path for path in files if path == printable(path))
 

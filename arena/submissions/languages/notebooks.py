@@ -7,7 +7,7 @@ import msgspec
 
 from arena.common.decoding import decode_text
 from arena.league.bots.tree import MAX_FILES, Tree, find_path_conflict
-from arena.submissions.languages.survey import join_path
+from arena.submissions.paths import join_path
 
 SUFFIX = ".ipynb"
 

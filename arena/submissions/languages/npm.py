@@ -22,7 +22,8 @@ from arena.submissions.languages.language import (
     with_build_system,
 )
 from arena.submissions.languages.native import list_files
-from arena.submissions.languages.survey import Survey, common_prefix_length, join_path, relative_to, stem_of, suffix_of
+from arena.submissions.languages.survey import Survey
+from arena.submissions.paths import common_prefix_length, join_path, relative_to, stem_of, suffix_of
 
 SHELL = "/bin/sh"
 TYPESCRIPT_SUFFIXES = (".ts", ".mts", ".cts")

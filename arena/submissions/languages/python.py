@@ -14,7 +14,8 @@ from arena.submissions.languages.language import READY_PATTERN, Language, Tools,
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
 from arena.submissions.languages.python_calls import roles_by_calls
 from arena.submissions.languages.python_imports import ImportResolver
-from arena.submissions.languages.survey import Code, FileRole, Survey, Uses, join_path, nodes_leading_to
+from arena.submissions.languages.survey import Code, FileRole, Survey, Uses, nodes_leading_to
+from arena.submissions.paths import join_path
 
 _PACKAGE_PARENT = "arena-package"
 """For a bot whose top folder is itself a package, this folder holds a link to it under the package's name."""

@@ -11,15 +11,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from arena.league.bots.tree import Tree
-from arena.submissions.languages.survey import (
-    Code,
-    group_by,
-    join_path,
-    nearest_file,
-    parent_folders,
-    relative_to,
-    stem_of,
-)
+from arena.submissions.languages.survey import Code, group_by
+from arena.submissions.paths import join_path, nearest_file, parent_folders, relative_to, stem_of
 
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*+(?:from[ \t]++(?P<dots>\.{0,40}+)(?P<module>[\w.]{0,300}+)[ \t]*+)?import[ \t]*+"

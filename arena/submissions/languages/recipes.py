@@ -15,7 +15,8 @@ from arena.submissions.languages.native import NativeLanguage
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.scanner import scan_files
 from arena.submissions.languages.scripts import script_recipe
-from arena.submissions.languages.survey import Code, Survey, is_within, suffix_of
+from arena.submissions.languages.survey import Code, Survey
+from arena.submissions.paths import is_within, suffix_of
 
 _BUILD_FILES = (
     "Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "build.sh", "compile.sh", "Cargo.toml", "meson.build",

@@ -20,8 +20,9 @@ from arena.submissions.languages.language import (
 )
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
 from arena.submissions.languages.native import NativeLanguage
-from arena.submissions.languages.survey import Code, Survey, Uses, join_path, parent_folders, relative_to, stem_of
+from arena.submissions.languages.survey import Code, Survey, Uses
 from arena.submissions.languages.tool import HomeQuery, ToolSpec
+from arena.submissions.paths import join_path, parent_folders, relative_to, stem_of
 
 RUSTC = ToolSpec(
     "rustc",

@@ -8,7 +8,8 @@ from arena.submissions.languages.language import Language
 from arena.submissions.languages.names import entry_rank
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.scripts import is_script, script_role
-from arena.submissions.languages.survey import Code, FileRole, Survey, suffix_of
+from arena.submissions.languages.survey import Code, FileRole, Survey
+from arena.submissions.paths import suffix_of
 
 _IGNORED_FOLDER = re.compile(r"(^|/)(node_modules|tests?|target|site-packages|CMakeFiles|cmake-build[^/]*)/")
 _MAX_ANALYSED_BYTES = 4 * MB

@@ -1,6 +1,5 @@
 """Describe a bot's source files: which of them start a program, and which files use which."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import TypeVar
 from arena.common.decoding import decode_text
 from arena.common.limits import MB
 from arena.league.bots.tree import Tree, resolve_existing_path
+from arena.submissions.paths import join_path, parent_folders
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -94,45 +94,3 @@ def group_by(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[
     for path in paths:
         groups[key(path)].append(path)
     return dict(groups)
-
-
-def nearest_file(candidates: Collection[str], file: str) -> str:
-    """Return the candidate whose path is closest to `file`, for example `v1/cards.h` or `v2/cards.h`.
-
-    Only the first 20 candidates are compared.
-    """
-    return max(list(candidates)[:20], key=lambda path: (common_prefix_length(path, file), -len(path)))
-
-
-def common_prefix_length(first: str, second: str) -> int:
-    """Count the characters that two strings share at their start."""
-    for index, character in enumerate(first[: len(second)]):
-        if character != second[index]:
-            return index
-    return min(len(first), len(second))
-
-
-def parent_folders(path: str) -> list[str]:
-    """Return the folders above a path, the nearest first. The last one is the root, which is ""."""
-    parts = path.split("/")
-    return ["/".join(parts[:length]) for length in reversed(range(len(parts)))]
-
-
-def join_path(folder: str, path: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, path))
-
-
-def is_within(path: str, folder: str) -> bool:
-    return not folder or path.startswith(f"{folder}/")
-
-
-def relative_to(folder: str, path: str) -> str:
-    return posixpath.relpath(f"/{path}", f"/{folder}")
-
-
-def stem_of(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
-
-
-def suffix_of(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()

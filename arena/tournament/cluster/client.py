@@ -115,7 +115,7 @@ class DaskClient:
         except MemoryError:
             raise HostError(OUT_OF_MEMORY_MESSAGE) from None
         except Exception as error:  # Dask has no single exception type for a lost scheduler.
-            raise HostError(f"Lost the Dask scheduler at {self._address} ({error}). Run again to go on.") from None
+            raise HostError(f"Lost the Dask scheduler at {self._address} ({error}). Run again to continue.") from None
 
 
 def _as_failure(error: Exception) -> RemoteFailure:

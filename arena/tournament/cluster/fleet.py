@@ -3,6 +3,7 @@
 import sysconfig
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 from arena.league.bots import cache
@@ -110,7 +111,10 @@ class Fleet:
         """Return the workers that have every Python package which the bot can import on another worker."""
         installed = self._call_on_workers(addresses, remote.installed_imports, bot.program)
         needed = self._needed_imports[bot.program.source]
-        needed.update(*installed.values())
+        if not needed.issuperset(chain.from_iterable(installed.values())):
+            needed.update(*installed.values())
+            # A new worker may have more than those that passed before, so they are checked again.
+            self._can_play = {key: can for key, can in self._can_play.items() if key[1] != bot.program or not can}
         for address, packages in installed.items():
             if missing := needed - packages:
                 self._can_play[address, bot.program] = False

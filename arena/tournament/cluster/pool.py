@@ -150,5 +150,5 @@ class ClusterPool:
         self._fleet.refresh()  # If the cause is a lost scheduler, this raises an error that says so.
         return HostError(
             f"The cluster failed {MAX_ATTEMPTS} times on the same work: {failure.text}. Check that the scheduler and "
-            f"the workers have Dask {self._scheduler.dask_version}, as this machine does, and run again to go on."
+            f"the workers have Dask {self._scheduler.dask_version}, as this machine does, and run again to continue."
         )

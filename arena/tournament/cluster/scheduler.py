@@ -97,7 +97,7 @@ class Scheduler:
             answer = self._connection.recv()
         except (EOFError, OSError):
             raise HostError(
-                "The Dask client on this machine died. Run again to go on: ARENA_DEBUG=1 shows its errors."
+                "The Dask client on this machine died. Run again to continue. ARENA_DEBUG=1 shows its errors."
             ) from None
         if isinstance(answer, ArenaError):
             raise answer

@@ -128,7 +128,7 @@ def _max_idle_processes(confined: bool) -> int:
 
 
 def idle_budget(workers: int, held_bytes: int) -> Footprint:
-    """Return what the host can spare for the idle processes of one worker, which now hold `held` bytes."""
+    """Return what the host can spare for the idle processes of one worker, which now hold `held_bytes` bytes."""
     memory = configured_memory_budget()
     if memory is None:
         total, free = capacity.total_and_free_memory()

@@ -201,7 +201,7 @@ def _ensure_built(bot: BotSpec, settings: BuildSettings) -> BuiltBot:
             _builds[key] = build(bot_without_env, settings, is_usable)
         except UnusableBotError as error:
             raise HostError(
-                f"{bot.name} was built before, but now fails on this host. To go on without it, run again with "
+                f"{bot.name} was built before, but now fails on this host. To continue without it, run again with "
                 f"--update.\n{error}"
             ) from None
     return with_bot_env(bot, _builds[key])

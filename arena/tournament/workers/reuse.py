@@ -36,7 +36,8 @@ class ReuseOptions:
     retried_versions: frozenset[str] = frozenset()
     """These versions have already had a fault that did not count.
 
-    A version never gets a second one, because it could then fault on purpose whenever a game goes badly.
+    A version gets no second one, because it could then fault on purpose whenever a game goes badly. Only a table that
+    was already sent to a worker may still excuse a fault.
     """
     process_set: int = 0
     """A process is reused only within its set. Paired deals use a set for each game of a rotation, from 1."""

@@ -64,9 +64,9 @@ def build_sample(sample: Sample, settings: BuildSettings) -> Iterator[Command]:
 
 def _failure_message(sample: Sample, step: str, detail: str) -> str:
     return (
-        f"This host cannot {step} arena's own {sample.description}, so no {sample.title} bot is to blame. Fix or "
-        f"replace its toolchain, or add what that needs to the league's `allow_read`; `arena doctor` tries it again.\n"
-        f"Its failure: {detail}"
+        f"This host cannot {step} arena's own {sample.description}, so the {sample.title} bots are not the cause. Fix "
+        "or replace its toolchain, or add what that needs to the league's `allow_read`; `arena doctor` tries it "
+        f"again.\nIts failure: {detail}"
     )
 
 

@@ -68,14 +68,13 @@ def compare(
     """
     listener = progress or ignore_progress
     setup, loaded_league = load_setup(league, game)
-    setup = with_move_limit(
-        setup.with_restrictions(sandbox).with_private_file(None if out is None else Path(out)), move
-    )
+    setup = with_move_limit(setup.keeping_only(sandbox).with_private_file(None if out is None else Path(out)), move)
     if openings is not None:
         count = argument_node(openings, "--openings").integer(0, MAX_OPENINGS)
         setup = replace(setup, game=replace(setup.game, openings=count))
     if raw:
         setup = replace(setup, luck_off="--raw was given")
+    seed = None if seed is None else units.read_seed(argument_node(seed, "--seed"))
     opponents = list_opponents(against)
     seconds = units.parse_duration(duration)
     duel_options = make_duel_options(

@@ -53,6 +53,7 @@ def make_duel_options(
 ) -> DuelOptions:
     """Check the options that say when a comparison stops. `opponents` is the size of the field, or 0 without one."""
     step = games_per_step(sizes, opponents)
+    max_games = None if max_games is None else argument_node(max_games, "--max-games").integer(0, MAX_GAMES)
     stops_at_verdict = games is None and within is None and not has_time_limit
     if games is not None:
         if within is not None:
@@ -63,7 +64,9 @@ def make_duel_options(
     elif max_games is None:
         max_games = DEFAULT_MAX_GAMES if stops_at_verdict else MAX_GAMES
     if max_games < step:
-        raise InputError(f"Balanced seats take at least {step} games. Raise the most games from {max_games}.")
+        raise InputError(
+            f"Each bot must sit in each seat, which takes at least {step} games. Allow more than {max_games}."
+        )
     radius = None if within is None else _read_distance(within, "--within")
     if radius is not None and radius < _MIN_WITHIN:
         raise InputError(f"--within {within} would take millions of games. Give {_MIN_WITHIN:.1%} or more.")

@@ -18,11 +18,12 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.records import LeagueSettings
 from arena.tournament.admission import admit_all
 from arena.tournament.deadline import RunDeadline
+from arena.tournament.loop import play_and_store
 from arena.tournament.luck import LuckSetup, measure_stored_luck, prepare_luck
 from arena.tournament.matchmakers.duel import Duel, DuelOptions, RecordedTable
 from arena.tournament.previous_run import START_AGAIN_ADVICE, PreviousRun, format_changes, read_previous_run
 from arena.tournament.reuse_policy import make_reuse_options
-from arena.tournament.storage import ensure_store, open_writer, play_and_store, settings_for, to_stored_bot
+from arena.tournament.storage import ensure_store, open_writer, settings_for, to_stored_bot
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.pool import OutOfTimeError, Pool
 from arena.workbench.compare.result import Comparison, ComparisonInterrupted, summarise_duel
@@ -91,7 +92,7 @@ def compare_programs(
             bots_by_version = {bot.version: bot for bot in bots}
             play_and_store(writer, duel, pool, bots_by_version, conditions, luck, announcer.on_progress, deadline)
     except OutOfTimeError:
-        listener(progress_note("The time was up before the bots were built. Run again, for longer."))
+        listener(progress_note("The time was up before the bots were built. Run again with a longer --for."))
     except KeyboardInterrupt:
         raise ComparisonInterrupted(summarise_duel(duel, names, secret, interrupted=True)) from None
     return summarise_duel(duel, names, secret)

@@ -19,7 +19,7 @@ from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.discovery import is_builtin, literal_path
 from arena.submissions.named_bots import find_named_bots
 from arena.tournament.admission import admit_all, conditions_for
-from arena.tournament.stored_versions import restore_bot, stored_setup
+from arena.tournament.stored_versions import require_sandbox_for_stored, restore_bot, stored_setup
 from arena.tournament.workers.local import LocalPool
 from arena.workbench.explain.explainer import Explainer, sample_games
 from arena.workbench.explain.luck_and_play import LuckAndPlay
@@ -49,12 +49,12 @@ def explain(
     if not isinstance(bot, str):
         raise InputError(f"A bot to explain is its name or its version's id, as text, not {bot!r}.")
     if not isinstance(max_games, int) or max_games < 2:
-        raise InputError(f"The most games to review is {max_games!r}. Give a whole number, 2 or more.")
+        raise InputError(f"The number of games to review is {max_games!r}. Give a whole number, 2 or more.")
     listener = progress or ignore_progress
     store = StoreReader(Path(folder)).snapshot()
     stored = store.bot(bot)
     games = list(GameFilter(seats, against).games(store, stored))
-    setup = stored_setup(store).with_restrictions(sandbox)
+    setup = stored_setup(store).keeping_only(sandbox)
     secret = int(store.settings.seed)
     with LocalPool(workers) as pool:
         # Without `versus`, only a built-in bot plays, inside the worker's process. It needs no sandbox.
@@ -107,4 +107,5 @@ def _find_versus_bot(store: StoreReader, reference: str, setup: Setup) -> BotSpe
     entry = Entry(reference)
     if is_builtin(entry) or (store.find_bot(reference) is None and literal_path(entry)):
         return find_named_bots([entry], setup)[0]
+    require_sandbox_for_stored(store.bot(reference), store, setup)
     return restore_bot(store, store.bot(reference), setup, "Give --versus the bot's path instead.")

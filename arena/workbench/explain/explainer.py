@@ -69,7 +69,7 @@ class Explainer:
             reviews = sorted(reviews_by_version[explanation.version], key=lambda review: review.game)
             cautions = [*explanation.cautions, *_fault_cautions(reviews, versus)]
             if coach is None:
-                cautions.append(f"Choices are not priced: {_no_coach_reason(luck.left_in)}.")
+                cautions.append(f"The costs of its choices are not known: {_no_coach_reason(luck.left_in)}.")
             explanation = replace(explanation, cautions=cautions)
             usable_reviews = [review for review in reviews if not review.fault]
             if len(usable_reviews) > 1:

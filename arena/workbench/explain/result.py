@@ -1,4 +1,4 @@
-"""Define the result of `explain`. The keys of its rows are public: see docs/guides/explain.md."""
+"""Define the result of `explain`. The keys of its rows are public: see docs/reference/api.md."""
 
 from dataclasses import dataclass, field
 from typing import Any

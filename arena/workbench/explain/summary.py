@@ -22,9 +22,9 @@ _Candidate = tuple[GameReview, ChoiceDifference]
 _MAX_EXAMPLES = 5
 
 _COSTLIEST_TEMPLATES = {
-    "by_difference": "Its costliest habit: it {kind}",
-    "by_decision": "Its costliest kind of decision: {kind}",
-    "by_position": "Its costliest kind of position: {kind}",
+    "by_difference": "Its most costly habit: it {kind}",
+    "by_decision": "Its most costly kind of decision: {kind}",
+    "by_position": "Its most costly kind of position: {kind}",
 }
 
 
@@ -193,12 +193,14 @@ def _describe_findings(explanation: Explanation, costs_add_up: bool) -> list[str
     total, versus = explanation.total, explanation.versus
     assert total is not None
     if not total["differed"]:
-        return [f"It chose as {versus} does, in all {format_count(total['asked'], 'decision')}."]
-    opening = f"It chose otherwise than {versus} in {total['differed'] / total['asked']:.0%} of its decisions"
+        return [f"It made the same choice as {versus} in all {format_count(total['asked'], 'decision')}."]
+    opening = f"It chose differently from {versus} in {total['differed'] / total['asked']:.0%} of its decisions"
     if total["cost"] is None:
         return [f"{opening}."]
     if not costs_add_up:
-        findings = [f"{opening}. Each is priced by itself, so they do not add up to the gap between the two."]
+        findings = [
+            f"{opening}. Each choice is judged separately, so the costs do not add up to the gap between the two."
+        ]
     elif total["clear"]:
         verb = "costs" if total["cost"] > 0 else "gains"
         findings = [f"{opening}. Against opponents as strong as that bot, this {verb} it {_format_points(total)}."]

@@ -16,10 +16,10 @@ from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.results.store.writer import amend_ladder
+from arena.submissions.bot_names import MAX_BOT_NAME_LENGTH, normalize_name, unique_name
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.discovery import find_bots_for_setup
 from arena.submissions.named_bots import BotReference, find_variants
-from arena.submissions.names import MAX_BOT_NAME_LENGTH, normalize_name, unique_name
 from arena.tournament.storage import open_writer, to_stored_bot
 from arena.workbench.check import make_check_result, run_checks
 from arena.workbench.ladder.folder import LadderFolder, find_ladder_folder, is_server_url, open_ladder

@@ -25,8 +25,8 @@ _CONNECTION_CLOSED_ERRORS = (BrokenPipeError, ConnectionAbortedError, Connection
 _PROXY_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.PROXY_AUTHENTICATION_REQUIRED)
 _PROXY_OUTAGES = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
 _SIZE_ADVICE = (
-    "Move out all but the bot's own files, or ask your teacher to raise the proxy's limit (in nginx, "
-    "`client_max_body_size`)."
+    "Send only the bot's own files. If that is still too large, ask your teacher to raise the proxy's limit (in "
+    "nginx, `client_max_body_size`)."
 )
 
 
@@ -103,8 +103,8 @@ class ServerClient:
         if status in _PROXY_OUTAGES:
             advice = self._advice_after_upload() if is_upload else "Try again in a minute."
             return HostError(
-                f"The server did not answer {proxy}. It may be stopped, restarting or busy. {advice} "
-                "If this goes on, tell your teacher."
+                f"The server did not answer {proxy}. It may be stopped, restarting or busy. {advice} If this "
+                "continues, tell your teacher."
             )
         return _error_class(status)(
             f"{self.origin} gave status {status}, and not as arena's server does. Check the address."
@@ -130,7 +130,7 @@ def parse_server_origin(url: str) -> str:
     """Return the scheme, host and port of a server, from the URL of any of its pages."""
     if origin := parse_origin(url.strip()):
         return origin.lower()
-    raise InputError(f"{quote(url)} is no server's address. Write one such as https://arena.example.org.")
+    raise InputError(f"{quote(url)} is not a server's address. Write one such as https://arena.example.org.")
 
 
 def signed_in_client(url: str) -> ServerClient:
@@ -155,7 +155,7 @@ def log_in(link: str) -> tuple[str, str]:
     origin = parse_server_origin(link)
     match = _SIGN_IN_PATH.fullmatch(urlsplit(link.strip()).path)
     if not match:
-        raise InputError(f"That is no sign-in link. One looks like {origin}/sign-in/..., and your page makes them.")
+        raise InputError(f"That is not a sign-in link, which looks like {origin}/sign-in/.... Make one on your page.")
     tokens = _load_tokens()
     _save_tokens(tokens)  # A link works only once, so first make sure that the file can be written.
     body = ServerClient(origin).request("POST", "/api/sign-in", json={"link": match[1]})

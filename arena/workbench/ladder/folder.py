@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -37,15 +38,15 @@ class LadderFolder:
 
     def create_if_missing(self) -> list[Path]:
         """Create the ladder if it does not exist yet. Return the new files that people may want to edit."""
-        has_store = store_path(self.folder).exists
-        if not has_store():
+        store_exists = store_path(self.folder).exists
+        if not store_exists():
             try:
                 # A run or another submission may be creating the store. A run keeps the lock afterwards, so the wait
                 # ends as soon as the store exists.
-                with lock_folder(self.folder, _LOCK_TIMEOUT_SECONDS, give_up_if=has_store):
-                    return [] if has_store() else self._create()
+                with lock_folder(self.folder, _LOCK_TIMEOUT_SECONDS, give_up_if=store_exists):
+                    return [] if store_exists() else self._create()
             except FolderBusyError:
-                if not has_store():
+                if not store_exists():
                     raise
         open_ladder(self.folder)
         return []
@@ -77,10 +78,7 @@ def is_server_url(target: str | os.PathLike[str]) -> bool:
 def _refuse_if_served(folder: Path) -> None:
     """Raise InputError if the folder belongs to the server of a live competition."""
     if is_competition_folder(folder):
-        raise InputError(
-            f"{folder} is a live competition's, where every version is a team's. Submit to its address, and list "
-            "benchmarks in its league file."
-        )
+        raise InputError(f"{folder} belongs to a live competition. Submit to the server's address instead.")
 
 
 def find_ladder_folder(target: str | os.PathLike[str], game: str | None = None) -> LadderFolder:
@@ -115,15 +113,19 @@ def _ladder_folder_of_file(folder: Path) -> LadderFolder:
     file = folder / LEAGUE_FILE
     league = load_league(file)
     if league.format != LADDER:
-        raise InputError(f"{file} is no ladder. Write `format: ladder` in it, or name a new folder.")
+        raise InputError(f"{file} is not a ladder. Write `format: ladder` in it, or name a new folder.")
     default_results = default_folder(league)
-    if store_path(default_results).exists() and StoreReader(default_results).settings.league_file == os.path.abspath(
-        file
-    ):
+    if _holds_results_of(default_results, file):
         raise InputError(
             f"The results of {file} are in {default_results}. Use --to {quote_for_shell(default_results)}."
         )
     return LadderFolder(folder, league.setup.with_private_file(folder), league)
+
+
+def _holds_results_of(folder: Path, league_file: Path) -> bool:
+    with suppress(InputError):  # The folder may be missing, or hold the damaged results of another league.
+        return StoreReader(folder).settings.league_file == os.path.abspath(league_file)
+    return False
 
 
 def _ladder_folder_of_store(store: StoreReader) -> LadderFolder:

@@ -31,7 +31,7 @@ _MAX_OUTAGE_SECONDS = 60
 def upload(bot: BotReference, url: str, name: str | None, author: str | None, listener: ProgressListener) -> Submission:
     if author is not None or not isinstance(bot, str | os.PathLike):
         raise InputError(
-            "A server takes a bot's files alone, as those of whoever signed in. Leave out --author, --env and --args."
+            "A server accepts only a bot's files, and you are its author. Leave out --author, --env and --args."
         )
     server = signed_in_client(url)
     file_name, data = _pack_bot(Path(bot).expanduser(), listener)
@@ -39,8 +39,8 @@ def upload(bot: BotReference, url: str, name: str | None, author: str | None, li
     max_bytes = status.get("upload_size")
     if isinstance(max_bytes, int) and len(data) > max_bytes:
         raise InputError(
-            f"{bot} comes to {format_size(len(data))}, and an upload may be at most {format_size(max_bytes)}. "
-            "Move out all but the bot's own files."
+            f"{bot} has a size of {format_size(len(data))}, and an upload may be at most {format_size(max_bytes)}. "
+            "Remove everything except the bot's own files."
         )
     if cost := status.get("late_cost"):
         listener(progress_note(f"This upload is late. If it passes its check, it costs {one_line(str(cost))}."))

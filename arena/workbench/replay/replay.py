@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from textwrap import indent
 from typing import NamedTuple
 
 from arena.common.errors import InputError
@@ -22,7 +21,7 @@ from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.discovery import is_builtin, literal_path
 from arena.submissions.named_bots import find_named_bots
 from arena.tournament.admission import admit_all
-from arena.tournament.stored_versions import restore_bot, stored_setup
+from arena.tournament.stored_versions import require_sandbox_for_stored, restore_bot, stored_setup
 from arena.tournament.workers.jobs import command_for
 from arena.tournament.workers.pool import InlinePool
 from arena.workbench.narration import forfeit_remarks, log_remarks, narrate_game, narrate_result
@@ -73,7 +72,7 @@ def narrate_rerun(
     the player. If it is None, the player is guessed from the bot.
     """
     store = store.snapshot()
-    setup = stored_setup(store).with_restrictions(sandbox, time_limit)
+    setup = stored_setup(store).keeping_only(sandbox, time_limit)
     game = setup.game.load()
     bot, player, cautions = _find_substitute(store, stored, reference, viewer, setup)
     refuse_abandoned(stored, player)
@@ -85,15 +84,13 @@ def narrate_rerun(
     if history.at_earlier_tables and _earlier_tables_may_matter(result, is_same_version, stored, player):
         earlier_games = format_count(len(history.at_earlier_tables), "game")
         listener(
-            progress_note(
-                f"Its process had played {earlier_games} at earlier tables, which {bot.name} is now fed first."
-            )
+            progress_note(f"Its process had played {earlier_games} at earlier tables, which {bot.name} now gets first.")
         )
         result = rerun_games(store, history.games, game, new_seat())
         cautions = cautions + history.cautions
     shown_game = store.game(result.game_id)
     names = shown_game.player_names
-    remarks = []
+    remarks = log_remarks({result.player: result.log}, [bot.name] * len(names))
     for change in result.changed_choices:
         with blaming_game(game.name):
             new_text = game.show_action(change.new_action, names)
@@ -121,12 +118,12 @@ def _earlier_tables_may_matter(result: RerunResult, is_same_version: bool, store
 
 
 def _summarise_rerun(result: RerunResult, name: str, requested: StoredGame, player: int) -> list[str]:
-    lines = [f"{name} printed:", indent(result.output, "  | "), ""] if result.output else []
+    lines = []
     if result.game_id != requested.id:
         lines.append(f"It failed in game {result.game_id}, which the same process played before game {requested.id}.")
     marked = ", marked >> above" if result.changed_choices else ""
     lines.append(
-        f"{name} chose otherwise on {len(result.changed_choices)} of {format_count(result.turns, 'turn')}{marked}."
+        f"{name} chose differently on {len(result.changed_choices)} of {format_count(result.turns, 'turn')}{marked}."
     )
     if result.fault:
         lines.append(f"It faults ({result.fault.kind}). {result.fault.detail}")
@@ -136,7 +133,7 @@ def _summarise_rerun(result: RerunResult, name: str, requested: StoredGame, play
 
 
 def _heading(stored: StoredGame, player: int | None) -> str:
-    viewpoint = "from all sides" if player is None else f"as {stored.player_names[player]} saw it"
+    viewpoint = ("with nothing hidden") if player is None else f"as {stored.player_names[player]} saw it"
     return f"Game {stored.id}, {viewpoint}: {format_players(stored)}"
 
 
@@ -163,8 +160,14 @@ def _find_substitute(
     bot = restore_bot(store, stored, setup, _USE_PATH_HINT) if stored else find_named_bots([entry], setup)[0]
     player = _guess_player(game, players, bot) if viewer is None else find_player(game, viewer)
     if stored:
+        require_sandbox_for_stored(stored, store, setup)
         return Substitute(bot, player, [])
     bot, cautions = _with_player_settings(players[player], bot, entry, setup)
+    if reference == players[player].name and bot.fingerprint != players[player].fingerprint:
+        cautions.append(
+            f"'{reference}' is a path here, so its present files ran. To run the stored version, give --into "
+            f"{players[player].version}."
+        )
     return Substitute(bot, player, cautions)
 
 

@@ -9,11 +9,13 @@ from arena.common.types import Json
 from arena.games.interface import Game, State
 from arena.referee.faults import BotFault
 from arena.referee.game import Seat, play_game
+from arena.referee.logs import follow_moves
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.recording import Recording
 from arena.referee.replay_seat import ReplaySeat
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
+from arena.sandbox.output import LogPart
 from arena.workbench.replay.process_history import Seating
 
 
@@ -33,7 +35,7 @@ class RerunResult:
     changed_choices: list[ChangedChoice] = field(default_factory=list)
     fault: BotFault | None = None
     fault_event: int = 0
-    output: str = ""
+    log: list[LogPart] = field(default_factory=list)
     game_id: int = 0
     """This is the game that the result describes. It is an earlier one than was asked for if the bot faulted there."""
     player: int = 0
@@ -48,7 +50,7 @@ def rerun_games(store: StoreReader, games: Sequence[Seating], game: Game, seat: 
             result = _rerun_game(store, stored, load_recording(stored.table), player, game, seat)
             if stored is games[-1].game:
                 seat.finish()
-            result.output = seat.take_log()
+            result.log = seat.take_parts(seat.log_to(seat.log))
             if result.fault:
                 break
     return result
@@ -86,6 +88,7 @@ class _ShadowSeat:
 
     def watch(self, state: State) -> None:
         self._state = state
+        follow_moves({self.result.player: self._seat.log}, state)
 
     def game_start(self, you: int, players: int, seed: int) -> None:
         try:

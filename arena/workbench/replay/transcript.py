@@ -10,6 +10,7 @@ import msgspec
 
 from arena.common.errors import InputError
 from arena.common.system.files import write_error
+from arena.referee.diagnosis import AT_STARTUP
 from arena.referee.faults import Fault
 from arena.referee.process_seat import ProcessSeat
 from arena.results.store.folder import store_path
@@ -79,7 +80,7 @@ def _is_startup_fault(fault: Fault) -> bool:
 
     A fault for too much memory or output has the same kind at any time, so only its detail says when it happened.
     """
-    return fault.kind == "startup" or fault.detail.startswith("At start-up")
+    return fault.kind == "startup" or fault.detail.startswith(AT_STARTUP)
 
 
 def _old_release_cautions(store: StoreReader, stored: StoredGame) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from arena.common.document.nodes import argument_node
 from arena.common.errors import InputError
 from arena.common.progress import ProgressListener, ignore_progress
+from arena.league import units
 from arena.league.loader import LeagueSource, load_setup
 from arena.results.store.folder import lock_folder
 from arena.submissions.building.cache_cleanup import using_cache
@@ -53,14 +54,14 @@ def tune(
     parameters = parse_parameters(params)
     setup, loaded_league = load_setup(league, game)
     setup = (
-        setup.with_restrictions(sandbox)
+        setup.keeping_only(sandbox)
         .with_private_file(DEFAULT_TUNINGS_FOLDER)
         .with_private_file(None if out is None else Path(out))
     )
     setup = with_move_limit(setup, move)
     sizes = parse_table_sizes(setup, seats)
     budget = parse_budget(max_games, duration, sizes)
-    seed = None if seed is None else argument_node(seed, "--seed").integer(-(2**256), 2**256)
+    seed = None if seed is None else units.read_seed(argument_node(seed, "--seed"))
     tuned, *opponents = find_variants(_check_bot_references(bot, against), setup, loaded_league, listener)
     fixed_env = {name: value for name, value in tuned.program.env.items() if name not in params}
     spec = TuningSpec(

@@ -105,7 +105,11 @@ def describe_values_near_ends(spec: TuningSpec, best: Values) -> str:
         value = best[parameter.name]
         if not parameter.is_whole and abs(parameter.position_of(value) - 0.5) > 0.5 - _RANGE_END_SHARE:
             near_ends.append(f"{parameter.name}={format_number(value)}")
-    return f"Near the end of its range: {format_list(near_ends)}. A wider range may gain more." if near_ends else ""
+    return (
+        (f"These values are near the end of their range: {format_list(near_ends)}. A wider range may gain more.")
+        if near_ends
+        else ""
+    )
 
 
 def describe_repeated_tests(tests: int) -> str:
@@ -113,5 +117,5 @@ def describe_repeated_tests(tests: int) -> str:
         return ""
     return (
         f"This tuning has now tested {tests} sets of values, each in its own games. Each test can be wrong by chance, "
-        "so going on until one says better would make a narrow gain less sure than its interval says."
+        "so after many tests, a small gain is less sure than its interval says."
     )

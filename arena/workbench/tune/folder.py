@@ -11,7 +11,7 @@ from arena.common import seeds
 from arena.common.errors import InputError
 from arena.common.progress import ProgressListener, progress_note
 from arena.results.store.database import PLAYED
-from arena.results.store.folder import set_aside, store_path
+from arena.results.store.folder import move_to_previous_folder, store_path
 from arena.results.store.reader import StoreReader
 from arena.tournament.previous_run import START_AGAIN_ADVICE, format_changes
 from arena.workbench.tune.journal import JOURNAL_FILE, Journal, JournalHeader
@@ -68,7 +68,9 @@ def begin_journal(journal: Journal, spec: TuningSpec, seed: int, fresh: bool, li
         return
     folder = journal.path.parent
     if find_test_folders(folder) or (fresh and journal.path.exists()):
-        backup_folder = set_aside(folder, [JOURNAL_FILE, *(test.name for test in find_test_folders(folder))])
+        backup_folder = move_to_previous_folder(
+            folder, [JOURNAL_FILE, *(test.name for test in find_test_folders(folder))]
+        )
         listener(progress_note(f"The earlier tuning is now in {backup_folder}."))
     journal.add([JournalHeader(str(seed), spec.description())])
 

@@ -117,7 +117,7 @@ class Journal:
         if lost_lines := len(lines) - len(self.records):
             damage = f"{self.path} is cut short or damaged at line {len(self.records) + 1:,}"
             lost = format_count(lost_lines, "line")
-            listener(progress_note(f"{damage}. The tuning goes on from before it, without the last {lost}."))
+            listener(progress_note(f"{damage}. The tuning continues from the line before, without the last {lost}."))
 
     def add(self, records: Iterable[JournalRecord]) -> None:
         records = list(records)

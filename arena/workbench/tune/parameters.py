@@ -140,7 +140,9 @@ def _parse_parameter(name: str, numbers: str | Iterable[Number]) -> Parameter:
         parts = [str(part) for part in numbers] if is_ordered else [str(numbers)]
     prefix = f"The parameter {name} is {quote(':'.join(parts), 80)}"
     if len(parts) != 3:
-        comma_hint = " A decimal takes a point, and colons part the three." if "," in "".join(parts) else ""
+        comma_hint = (
+            (" Write decimals with a point, and separate the numbers with colons.") if "," in "".join(parts) else ""
+        )
         raise InputError(f"{prefix}. Give three numbers, START:LOW:HIGH, {_EXAMPLE}.{comma_hint}")
     for role, part in zip(("START", "LOW", "HIGH"), parts, strict=True):
         if problem := _find_number_problem(part):

@@ -17,7 +17,7 @@ from arena.tournament.deadline import RunDeadline
 from arena.tournament.loop import play_tables
 from arena.tournament.luck import LuckSetup, prepare_luck
 from arena.tournament.matchmakers.duel import DuelOptions
-from arena.tournament.reuse_policy import RetryPolicy, make_reuse_options
+from arena.tournament.reuse_policy import ReusePolicy, make_reuse_options
 from arena.tournament.workers.jobs import Conditions, PlayTable, PlayTrial, with_env
 from arena.tournament.workers.pool import OutOfTimeError, Pool
 from arena.workbench.compare.programs import PreparedRun, compare_programs
@@ -38,7 +38,9 @@ from arena.workbench.tune.result import Tuning, TuningInterrupted
 from arena.workbench.tune.spec import TuningSpec, json_digest
 from arena.workbench.tune.value_planner import OPENING_TRIALS
 
-_OUT_OF_TIME_MESSAGE = "The time was up before the bots were built and the game was ready. Run again, for longer."
+_OUT_OF_TIME_MESSAGE = (
+    "The time was up before the bots were built and the game was ready. Run again with a longer --for."
+)
 _GAMES_BEFORE_CHECKING_OPPONENTS = 200
 """After this many games for each opponent, the author is told of one that is far too weak or too strong."""
 
@@ -93,7 +95,7 @@ class Tuner:
         begin_journal(self._journal, spec, self._seed, self._fresh, listener)
         self._spec = replace(spec, bot=with_env(bot, spec.bot.program.env), opponents=opponents)
         if games := self._games_in_search() + self._games_in_tests():
-            listener(progress_note(f"Going on from {format_count(games, 'game')} in {self._folder}."))
+            listener(progress_note(f"Continuing from {format_count(games, 'game')} in {self._folder}."))
         else:
             listener(progress_note(f"The tuning is kept in {self._folder}."))
         self._missing_names_caution = cautions.describe_missing_names(spec)
@@ -185,13 +187,13 @@ def _play_search(
 ) -> None:
     """Play the trials of a search and add them to the journal. Report forfeits and cautions on the way."""
     bots = {bot.version: bot for bot in (spec.bot, *spec.opponents)}
-    retry_policy = RetryPolicy(conditions, bots, listener)
+    reuse_policy = ReusePolicy(conditions, bots, listener)
     announced: set[tuple[str, str]] = set()
     games_before_check = _GAMES_BEFORE_CHECKING_OPPONENTS * len(spec.opponents)
 
     def make_job(table: Table) -> PlayTrial:
         seated = [bots[version] for version in table.bots]
-        job = PlayTable(seated, table.first_game, table.lineups(), retry_policy.conditions, luck.weights(len(seated)))
+        job = PlayTable(seated, table.first_game, table.lineups(), reuse_policy.conditions, luck.weights(len(seated)))
         return PlayTrial(job, CANDIDATE_VERSION, spec.env_for(as_trial_table(table).values))
 
     def store_tables(tables: Sequence[PlayedTable]) -> None:
@@ -199,7 +201,7 @@ def _play_search(
         for played in tables:
             # A fault that repeats in a new process comes from the values, and not from playing several games at once.
             if not played.result.doubt_was_confirmed:
-                retry_policy.record_table(played)
+                reuse_policy.record_table(played)
             announce_forfeits(played)
             if as_trial_table(played.table).number == OPENING_TRIALS - 1:
                 caution = cautions.describe_ignored_parameters(spec, search.trials)
@@ -225,7 +227,9 @@ def _play_search(
                 )
                 forfeit = f"{bots[version].name} forfeited a game ({fault.kind}){with_values}"
                 listener(
-                    progress_note(f"{forfeit}. Such games count as its losses, and the search goes on. {fault.detail}")
+                    progress_note(
+                        f"{forfeit}. Such games count as its losses, and the search continues. {fault.detail}"
+                    )
                 )
 
     def report_progress(progress: Progress) -> None:

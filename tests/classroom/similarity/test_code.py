@@ -92,7 +92,7 @@ def test_huge_and_hostile_files_are_named_and_hide_nothing_else(tmp_path):
     cautions = "\n".join(similarity.cautions)
     assert re.search(r"not read.*eve \(huge.py\)", cautions)
     assert re.search(r"too long.*eve \(slow.java\)", cautions)
-    assert re.search(r"Not compared in code.*bin, bin-too", cautions)
+    assert re.search(r"not compared in code.*bin, bin-too", cautions)
 
 
 @pytest.fixture

@@ -50,7 +50,7 @@ def test_it_works_for_any_game_and_keeps_bots_in_the_sandbox_even_if_the_league_
 @pytest.mark.other_host
 @pytest.mark.parametrize(
     ("sandbox", "pairs", "caution"),
-    [("on", [], "Play was not compared"), ("off", [["ada", "ben"]], "the league ran with it off")],
+    [("on", [], "Play was not compared"), ("off", [["ada", "ben"]], "as they did in the league")],
 )
 def test_on_a_host_without_a_sandbox_bots_run_only_if_the_league_had_it_off(tmp_path, sandbox, pairs, caution):
     completed = cli_process(
@@ -64,7 +64,9 @@ def test_a_store_of_the_first_release_says_what_it_lacks(tmp_path):
     shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
     completed = cli("similar", tmp_path, "--format", "json")
     assert json.loads(completed.stdout) == []
-    assert re.search(r"release 1\.0.* no source: \w", completed.stderr)
+    assert re.search(
+        r"release 1\.0.* no source of these bots, so they were checked only for identical files: \w", completed.stderr
+    )
     assert "Run the league again" in completed.stderr
 
 

@@ -156,7 +156,7 @@ def test_an_exe_alone_is_a_bot(windows, quick):
     [
         ({"main.py": FIRST, "aux.py": ""}, "Windows keeps the name aux for a device"),
         ({"main.py": FIRST, "what?.txt": ""}, "Windows allows no '?' in a name"),
-        ({"main.py": FIRST, "data.txt": "", "Data.txt": ""}, "for one file"),
+        ({"main.py": FIRST, "data.txt": "", "Data.txt": ""}, "are the same file"),
         ({"run.sh": "python3 a.py | cat", "a.py": FIRST}, "winget install Git.Git"),
         ({"Main.java": "class Main { public static void main(String[] a) { /* ready */ } }"}, "winget install Eclipse"),
     ],

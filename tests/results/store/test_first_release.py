@@ -75,7 +75,7 @@ def test_a_source_is_stored_when_it_is_found_again_and_until_then_is_reported_as
     kept = {row["version"]: row["entry"] for row in results.versions() if row["source_kept"]}
     assert sorted(kept.values()) == ["ada.py", "ben.py", "cy.py", "staff.py", "start.py"]
     assert draft["version"] not in kept
-    assert "chose otherwise on 0 of" in cli("replay", out, game, "--into", "second").stdout
+    assert "chose differently on 0 of" in cli("replay", out, game, "--into", "second").stdout
 
     shutil.copyfile(course / "drafts/ada.py", course / "in/ada.py")
     arena.run(league, out, workers=1, update=True).write_source(draft["version"], tmp_path / "draft")

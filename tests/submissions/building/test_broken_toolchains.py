@@ -116,7 +116,7 @@ def test_doctor_says_no_where_no_league_can_be_played(tmp_path):
         tmp_path, "from arena.submissions.building import runtime\nruntime.base_paths = tuple\n"
     )
     output = cli_process("doctor", env=nothing_readable, status=1).stdout
-    assert "NO LEAGUE CAN BE PLAYED HERE" in output
+    assert "No league can be played on this host" in output
     assert "yes" not in output.split()
 
 

@@ -3,10 +3,12 @@
 import pytest
 from packaging.tags import sys_tags
 
-from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.requirements import find_requirement_problem
 from arena.submissions.dependencies.python.project import _poetry_specifier
+from arena.submissions.dependencies.requirement_files import read_submitted_text
 from arena.submissions.dependencies.resolver import PackageResolver
+from arena.submissions.needed_packages import requirement_folders
 from tests.submissions.dependencies.helpers import refusal, resolve_python, versions
 
 PROJECT = '[project]\nname = "mine"\ndependencies = [\n  "alpha",\n]\n'
@@ -257,3 +259,9 @@ version = "1.0"
     assert not other_server.requests
     too_new = {"pyproject.toml": PROJECT, "uv.lock": lock.replace('"1.5"', '"9"')}
     assert "uv.lock, line 6: " in refusal(resolve_python, too_new, blame="unclear")
+
+
+def test_requirements_are_found_under_capitals_and_through_a_link():
+    files = {"Requirements.txt": "lists/base.txt", "lists/base.txt": b"alpha"}
+    assert requirement_folders(files, Recipe("python", file="main.py")) == {"python": ""}
+    assert read_submitted_text(files, "requirements.txt") == "alpha"

@@ -125,7 +125,7 @@ def test_a_file_that_is_not_as_listed_is_blamed_on_nobody(index):
         handler.end_headers()
 
     index.add("a", metadata=True)
-    for page, cause in ((b"other", "wrong hash"), (None, "does not serve"), (cut_short, "broke off")):
+    for page, cause in ((b"other", "wrong hash"), (None, "does not serve"), (cut_short, "stopped in the middle")):
         index.pages["/files/a-1.0-py3-none-any.whl"] = page
         message = refusal(resolve_python, "a", blame="unclear")
         assert cause in message and "a-1.0-py3-none-any.whl" in message

@@ -1,9 +1,12 @@
 """Test which file is chosen as the entry point when a submission has several candidates."""
 
+from dataclasses import replace
+
 import pytest
 
 from arena.games.registry import find_game
-from arena.league.bots.description import describe_program
+from arena.league.bots.cache import load_tree
+from arena.league.bots.description import describe_program, find_fallback_note
 from arena.league.bots.spec import Entry
 from arena.submissions.contents import file_started_by
 from arena.submissions.discovery import find_bots
@@ -11,6 +14,7 @@ from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.java import _type_around_main
 from arena.submissions.languages.kits import digest_of, is_strategy, is_unchanged_kit_file, kit_tree
 from arena.submissions.languages.registry import language_of
+from arena.submissions.manifest import read_manifest
 from tests.submissions.languages.programs import (
     C_LOOP,
     JAVA_LOOP,
@@ -262,3 +266,30 @@ def test_an_archive_deep_inside_a_bot_is_only_a_data_file(tmp_path):
 
 def test_a_command_of_only_punctuation_names_no_file():
     assert file_started_by(";", {"bot.py": b""}) == ""
+
+
+@pytest.mark.parametrize("comment", ["// int main() {", "/* int main(void) { return 0; } */", '// #include "cards.c"'])
+def test_a_comment_keeps_no_c_file_out_of_the_build(tmp_path, comment):
+    bot = read_submission(
+        tmp_path, {"main.c": c_bot("new"), "cards.c": f"{comment}\nint count(void) {{ return 1; }}\n"}
+    )
+    assert bot.program.recipe.sources == ("main.c", "cards.c")
+
+
+@pytest.mark.parametrize("files", [{"bot.pl": PERL}, {"bot.yml": "run: ./bot", "bot": b"\x7fELF"}])
+def test_an_archive_of_data_does_not_replace_the_bot_beside_it(tmp_path, files):
+    bot = read_submission(tmp_path, files | {"weights.zip": zipped({"weights.bin": "1 2 3"})})
+    assert bot.problem is None
+    assert set(load_tree(bot.program.source)) == {*files, "weights.zip"}
+
+
+def test_a_manifest_may_be_a_link_inside_the_bot():
+    assert read_manifest({"bot.yaml": "config/bot.yaml", "config/bot.yaml": b"run: ./bot"}).run == "./bot"
+
+
+def test_a_fallback_that_release_two_stored_is_recognised(tmp_path):
+    note = (
+        "Building with its Makefile did not work here, so arena fell back on another way, and it may play differently:"
+    )
+    program = read_submission(tmp_path, {"main.py": NEW}).program
+    assert find_fallback_note(replace(program, recipe=program.recipe.with_notes(note))) == note

@@ -11,7 +11,7 @@ import pytest
 import arena
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.positions.source import UNORDERED_FIELDS
-from arena.workbench.model_job import differences_in_legal, differences_in_position
+from arena.workbench.model_differences import differences_in_legal, differences_in_position
 from tests.support import ROOT, cli, league, write, write_bot
 from tests.workbench.check_model.simulators import write_simulator
 

@@ -47,7 +47,7 @@ def test_it_continues_after_ctrl_c_and_after_a_kill(dial):
         lines = journal.read_text().count("\n")
     kept = journal.read_text().splitlines()[:lines]
     completed = cli(*command, "--max-games", 200 + 48 * lines)
-    assert "Going on from" in completed.stderr
+    assert "Continuing from" in completed.stderr
     assert json.loads(completed.stdout)["verdict"] == "better"
     assert journal.read_text().splitlines()[:lines] == kept
 

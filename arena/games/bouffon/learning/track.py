@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.bots.heuristic import square_after_effect
+from arena.games.bouffon.board import square_after_effect
 from arena.games.bouffon.learning.arrays import Flags, Floats, Integers
 from arena.games.bouffon.rules import MAX_PLAYERS, Rules
 

@@ -10,7 +10,7 @@ from arena.practice.pages import PracticePages
 from arena.practice.saved_game import load_game
 from arena.server.errors import RequestRefusedError
 from arena.server.web.access import MEMBERS, open_to, viewer
-from arena.server.web.context import current_site
+from arena.server.web.context import current_competition, current_site
 
 routes = Blueprint("practice", __name__, url_prefix="/play")
 
@@ -38,7 +38,7 @@ def answer() -> Response | tuple[Response, int]:
 @open_to(MEMBERS)
 def replay() -> Response:
     site, pages = current_site(), _pages()
-    page = pages.replay_page(load_game(site.supervisor.practice.file_of(viewer().id), site.archive.game_spec))
+    page = pages.replay_page(load_game(current_competition().practice_file(viewer().id), site.archive.game_spec))
     if page is None:
         raise RequestRefusedError("You have no finished game. A replay shows every card.", HTTPStatus.NOT_FOUND)
     return Response(page, mimetype="text/html")

@@ -65,7 +65,7 @@ def _record_invalid_link() -> RequestRefusedError:
     """
     current_site().failed_sign_ins.count(client_address())
     return RequestRefusedError(
-        "This link has been used, has expired, or is not whole. Where you are signed in, your page gives you another. "
-        "Or ask your teacher for a new one.",
+        "This link has been used, has expired, or is incomplete. If you are signed in on another device, make a new "
+        "link there. Otherwise ask your teacher for one.",
         HTTPStatus.FORBIDDEN,
     )

@@ -48,7 +48,7 @@ def overview() -> Response:
         frozen_since=editions.frozen_since(competition),
         server_problems=list_server_problems(),
         warnings=class_warnings(competition, entries),
-        lineup=competition.lineup.read(),
+        ladder=competition.ladder_versions.read(),
         seen_deadline=_fingerprint_of_deadline(),
         seen_freeze=_fingerprint_of_freeze(),
         is_outdated=final_results.is_marked_outdated(competition),
@@ -84,7 +84,7 @@ def extension(number: int) -> AnyResponse:
     if saved:
         log_action(f"Gave {entry.label} an extension until {saved.until:%Y-%m-%d %H:%M}. {saved.reason}".strip())
     else:
-        log_action(f"Took back the extension of {entry.label}.")
+        log_action(f"Removed the extension of {entry.label}.")
     message = "The extension is saved." if saved else "It has no extension here."
     return redirect_with_message(f"/staff/teams/{number}", with_regrade_hint(message))
 
@@ -144,7 +144,7 @@ def freeze() -> AnyResponse:
     require_as_seen(_fingerprint_of_freeze())
     editions.freeze(current_competition())
     log_action("Froze the public pages.")
-    return redirect_with_message("/staff", "The public pages are frozen. Uploads and games go on.")
+    return redirect_with_message("/staff", "The public pages are frozen. Uploads and games continue.")
 
 
 @routes.post("/thaw")
@@ -152,7 +152,7 @@ def freeze() -> AnyResponse:
 def thaw() -> AnyResponse:
     require_as_seen(_fingerprint_of_freeze())
     editions.thaw(current_competition())
-    log_action("Thawed the public pages.")
+    log_action("Unfroze the public pages.")
     return redirect_with_message("/staff", "The public pages are live again.")
 
 
@@ -193,7 +193,9 @@ def list_server_problems() -> list[str]:
         and editions.frozen_number(competition)
         and not editions.visible_edition(competition).anonymous
     ):
-        problems.append("The frozen pages still have the students' names. To show aliases, thaw and freeze again.")
+        problems.append(
+            "The frozen pages still have the students' names. To show aliases, unfreeze them and freeze them again."
+        )
     if competition.config_error:
         problems.append(f"Your last edit is not in use. {competition.config_error}")
     return problems

@@ -65,7 +65,7 @@ def apply_roster() -> Response:
         if not _is_confirmed(change):
             return _preview_page(change, is_undo=False)
         save_roster_change(competition, change, viewer().label)
-    made = f"The accounts now follow the roster. Made {format_count(len(change.added), 'account')}."
+    made = f"The accounts now match the roster. Made {format_count(len(change.added), 'account')}."
     return _new_links_page(change.added, [with_regrade_hint(made) if change.lines else made, *change.notes])
 
 
@@ -84,7 +84,7 @@ def undo() -> AnyResponse:
         if not _is_confirmed(change):
             return _preview_page(change, is_undo=True)
         save_undo(competition, change, viewer().label)
-    return redirect_with_message("/staff/accounts", with_regrade_hint("The last change is taken back."))
+    return redirect_with_message("/staff/accounts", with_regrade_hint("The last change is undone."))
 
 
 @routes.post("/links")
@@ -133,7 +133,7 @@ def reset(number: int) -> Response:
         tokens.revoke_all(current_competition().database, account)
         log_action(f"Reset the account of {account.full_label}.")
         return _new_links_page(
-            [account], [f"{account.label} is signed out everywhere, and earlier links and tokens are void."]
+            [account], [f"{account.label} is signed out everywhere, and its earlier links and tokens no longer work."]
         )
 
 

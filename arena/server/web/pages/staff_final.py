@@ -48,7 +48,18 @@ _DOWNLOADABLE_FILES = (*_FILES_WITH_GRADES, QUESTIONS_FILE, GIVEN_GRADES_FILE, M
 def final() -> Response:
     competition = current_competition()
     entries = list_team_entries(competition)
-    outcome = final_results.read_outcome(competition)
+    try:
+        outcome = final_results.read_outcome(competition)
+    except HostError as error:  # Grading again writes a new outcome.
+        return render_page(
+            "confirm.html",
+            question="Grade again?",
+            consequences=[str(error)],
+            button="Grade again",
+            action="/staff/close",
+            back="/staff",
+            fields={"seen": _fingerprint_of_final()},
+        )
     return render_page(
         "staff_final.html",
         stage=competition.stage,

@@ -66,7 +66,7 @@ def team_page(team_id: int) -> Response:
     return render_page(
         "team.html",
         entry=entry,
-        lineup=competition.lineup.read(),
+        ladder=competition.ladder_versions.read(),
         calendar=calendar,
         summary=summarise_grading(competition, entry, calendar, time.time()),
         stage=competition.stage,

@@ -80,7 +80,7 @@ def explain(version: str) -> Response:
     job = latest_review_job(current_competition(), version)
     review = read_review(current_competition(), job) if job else None
     cards = review.cards if review else {}
-    stored = current_competition().lineup.read().versions.get(version)
+    stored = current_competition().ladder_versions.read().versions.get(version)
     return _version_page(
         "version_explain.html",
         upload,
@@ -109,7 +109,7 @@ def _version_page(template: str, upload: Upload, **values: object) -> Response:
         upload=upload,
         entry=entry,
         home=team_page_path(entry.team.id),
-        lineup=current_competition().lineup.read(),
+        ladder=current_competition().ladder_versions.read(),
         calendar=calendar,
         **values,
     )

@@ -70,10 +70,10 @@ function followLadder(statusLine) {
     } else if (status.stage !== "open") {
       show(true, "The competition is closed. The final results are still to come.");
     } else if (status.frozen) {
-      show(true, "These pages are frozen. Uploads and games go on.", ...reloadButton);
+      show(true, "These pages are frozen. Uploads and games continue.", ...reloadButton);
     } else {
       const pause = createElement("button", isPaused() ? "Follow again" : "Pause", { onclick: togglePause });
-      show(false, isPaused() ? "Paused." : "Live: this page renews itself.", pause, ...reloadButton);
+      show(false, isPaused() ? "Paused." : "Live: this page updates itself.", pause, ...reloadButton);
     }
   }
 
@@ -92,5 +92,5 @@ const liveLine = document.getElementById("live");
 if (liveLine && location.pathname.startsWith("/final/")) {
   liveLine.className = "notice";
   liveLine.textContent =
-    "These are the final results. The reveal and the grades rank only students, and tie equal programs.";
+    "These are the final results. The reveal and the grades rank only students, and give identical programs the same place.";
 } else if (liveLine) followLadder(liveLine);

@@ -24,7 +24,7 @@ async function childrenOf(folder) {
 
 /** Return the files under an entry as [path, file] pairs, without those that the server would ignore anyway. */
 async function filesIn(entry, isTop = true) {
-  const ignored = JSON.parse(uploadForm().dataset.litter);
+  const ignored = JSON.parse(uploadForm().dataset.ignoredFiles);
   if (!isTop && ignored.names.includes(entry.name.toLowerCase())) return [];
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
@@ -39,7 +39,7 @@ async function send(files) {
   const form = uploadForm();
   if (isSending) return showStatus("Your last upload is still being sent.");
   if (!files.length) return showStatus("There are no files in that.", true);
-  if (files.reduce((size, [, file]) => size + file.size, 0) > form.dataset.most) {
+  if (files.reduce((size, [, file]) => size + file.size, 0) > form.dataset.maxBytes) {
     return showStatus(`Not sent: an upload may be at most ${form.dataset.limit}. Send only the bot's own files.`, true);
   }
   const body = new FormData();

@@ -203,7 +203,9 @@ def _registry_pin(place: str, entries: Entries) -> Pin:
     pin = parse_pin(place, entries[place])
     if pin is None:  # npm ends a circle of dependencies with a link.
         raise UnusableBotError(
-            f"The versions that {quote(import_name(place))} needs nest without end. Use others.", "unclear"
+            f"The versions that {quote(import_name(place))} needs depend on each other without end. Use other "
+            "versions.",
+            "unclear",
         )
     # A package's own lock file may give any address, which npm then asks the registry for.
     is_in_shrinkwrap = any(

@@ -19,7 +19,7 @@ from arena.submissions.dependencies.requirement_files import (
     read_submitted_text,
     too_many_local_packages_error,
 )
-from arena.submissions.languages.survey import join_path, parent_folders
+from arena.submissions.paths import join_path, parent_folders
 
 MANIFEST = "package.json"
 DEPENDENCY_KINDS = ("peerDependencies", "dependencies", "optionalDependencies", "devDependencies")

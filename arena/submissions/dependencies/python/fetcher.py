@@ -29,7 +29,7 @@ from arena.submissions.dependencies.python.index import PythonIndex
 from arena.submissions.dependencies.python.locks import is_in_lock_file
 from arena.submissions.dependencies.python.requirements import PythonRequirement, Requirements
 from arena.submissions.dependencies.python.settings import host_settings
-from arena.submissions.dependencies.python.uv import ChosenRelease, Manifest, UvFailure
+from arena.submissions.dependencies.python.uv import ChosenRelease, ResolutionInput, UvFailure
 from arena.submissions.dependencies.quota import QuotaMeter
 from arena.submissions.dependencies.workspace import Workspace, open_workspace
 
@@ -43,7 +43,7 @@ _URL_DEPENDENCY = re.compile(r"for package `(\S+)`.*Package `(\S+)` was included
 
 class WheelFetcher:
     def __init__(self) -> None:
-        self._solutions: dict[Manifest, list[ChosenRelease]] = {}
+        self._solutions: dict[ResolutionInput, list[ChosenRelease]] = {}
         """Many bots of a class ask for the same packages, so each manifest is resolved only once."""
 
     def fetch(self, requirements: Requirements, provided: tuple[Package, ...], own: bool) -> tuple[Package, ...]:
@@ -72,7 +72,7 @@ class WheelFetcher:
     def _fetch(
         self, requirements: Requirements, provided: tuple[Package, ...], workspace: Workspace
     ) -> tuple[Package, ...]:
-        manifest = Manifest(
+        manifest = ResolutionInput(
             required=tuple(sorted(map(str, requirements.required))),
             constraints=tuple(sorted(map(str, requirements.constraints))),
             excluded=(THIS_PROJECT, *sorted(requirements.local_sources)),
@@ -89,7 +89,7 @@ class WheelFetcher:
         return tuple(self._download(release, requirements, workspace.meter) for release in releases)
 
     def _download_again(self, package: Package, requirements: Requirements, workspace: Workspace) -> None:
-        manifest = Manifest(tuple(map(str, requirements.required)), with_dependencies=False)
+        manifest = ResolutionInput(tuple(map(str, requirements.required)), with_dependencies=False)
         try:
             releases = uv.resolve(manifest, self._index, workspace)
         except UvFailure as failure:
@@ -106,7 +106,7 @@ class WheelFetcher:
             "unclear",
         )
 
-    def _solve(self, manifest: Manifest, workspace: Workspace) -> list[ChosenRelease]:
+    def _solve(self, manifest: ResolutionInput, workspace: Workspace) -> list[ChosenRelease]:
         """Resolve with the provided wheels alone, or else with their versions, and only then with other versions."""
         if manifest.provided:
             with suppress(UvFailure):

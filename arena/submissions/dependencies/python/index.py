@@ -26,7 +26,7 @@ from arena.submissions.dependencies import download_cache
 from arena.submissions.dependencies.errors import RUN_AGAIN_HINT
 from arena.submissions.dependencies.python.settings import PipSettings
 from arena.submissions.dependencies.quota import QuotaMeter
-from arena.submissions.languages.survey import common_prefix_length
+from arena.submissions.paths import common_prefix_length
 
 _CHUNK_BYTES = MB // 4
 _PROBE_PACKAGE = "pip"
@@ -162,7 +162,7 @@ class PythonIndex:
                     # `read1` returns whatever has arrived, so a very slow server cannot get past the time limit.
                     return bytes(response.raw.read1(size))
                 except _NETWORK_ERRORS:
-                    raise _RequestFailed("broke off in the middle of an answer") from None
+                    raise _RequestFailed("stopped in the middle of an answer") from None
 
             size = response.headers.get("Content-Length", "")
             yield int(size) if size.isdecimal() else 0, read

@@ -29,7 +29,7 @@ _WHEEL_NAME = re.compile(r"([A-Za-z0-9][\w.]*)-([\w.!+]+)-[\w.+-]+\.whl", re.ASC
 
 
 @dataclass(frozen=True)
-class Manifest:
+class ResolutionInput:
     """A manifest is the input of one resolution. Each line is a name with extras and versions, and nothing else."""
 
     required: tuple[str, ...]
@@ -57,7 +57,7 @@ class UvFailure(Exception):
         return "No solution found" in str(self)
 
 
-def resolve(manifest: Manifest, index: PythonIndex | None, workspace: Workspace) -> list[ChosenRelease]:
+def resolve(manifest: ResolutionInput, index: PythonIndex | None, workspace: Workspace) -> list[ChosenRelease]:
     """Return the releases that uv chooses, or raise UvFailure. Without an index, only the provided wheels are used."""
     inputs = {
         "requirements.in": manifest.required,

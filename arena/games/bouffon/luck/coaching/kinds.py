@@ -3,7 +3,8 @@
 from typing import Any
 
 from arena.common.types import Json
-from arena.games.bouffon.bots.heuristic import should_race, square_after_effect
+from arena.games.bouffon.board import square_after_effect
+from arena.games.bouffon.bots.heuristic import should_race
 from arena.games.bouffon.expert.bot import values_for
 from arena.games.bouffon.learning.board_table import BoardTable
 from arena.games.bouffon.learning.track import racing_weights
@@ -18,14 +19,14 @@ def position_kind(rules: Rules, table: BoardTable, view: Json) -> str:
     you = view["you"]
     macarons_taken = len(view["finished"])
     if not should_race(rules, tokens, you, macarons_taken):
-        return "a later macaron leads further"
+        return "finishing later reaches a better square"
     if not _table_favours_racing(table, view):
-        return "a later macaron pays in the long run"
+        return "finishing later is better in the long run"
     if max(tokens) + len(tokens) > rules.star:
         return "the star is within reach"
     landings = range(tokens[you] + 1, tokens[you] + len(tokens) - macarons_taken + 1)
     if any(square_after_effect(rules, landing) != landing or _is_swap_square(rules, landing) for landing in landings):
-        return "a square ahead rewards haste"
+        return "finishing early reaches a better square"
     return "plain squares ahead"
 
 

@@ -71,7 +71,7 @@ function lessonTexts(rules, seats) {
     "square forward": ["A special square.", "A token that lands on +5 goes 5 squares further."],
     "square back": [
       "A special square.",
-      "A token that lands on −4 goes 4 squares back. It can pay to run out of cards later, to avoid it.",
+      "A token that lands on −4 goes 4 squares back. To avoid it, it can be better to run out of cards later.",
     ],
     "square swap": [
       "A swap square.",

@@ -83,7 +83,7 @@ function createNarrator({ shortNames, people, places, faults, rules }) {
   function explainArrival(player, table) {
     const square = table.tokens[player];
     const noEffect = isSpecial(square)
-      ? ` Square ${square} does nothing: only a macaron's move sets a square off.`
+      ? ` Square ${square} does nothing: a square acts only after a macaron's move.`
       : "";
     return phrase`${noEffect}${describeStar(player, table)}`;
   }

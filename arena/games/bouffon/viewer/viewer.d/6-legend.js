@@ -3,7 +3,7 @@
 "use strict";
 
 const MEANINGS = {
-  forward: ["forward 5", "The token goes 5 squares on."],
+  forward: ["forward 5", "The token goes 5 squares forward."],
   back: ["back 4", "The token goes 4 squares back, as far as the start."],
   swap: ["swap", "The token must change places with another that has not crossed."],
   bouffon: ["go last", "The player will be the Bouffon, last in the next round."],
@@ -57,7 +57,7 @@ function guideOnlySigns(rules) {
     [
       html("span", "forfeit", "forfeited"),
       "a fault",
-      "The bot failed, and finishes last. The referee plays on for it.",
+      "The bot failed, and finishes last. The referee plays its remaining moves.",
     ],
   ];
 }

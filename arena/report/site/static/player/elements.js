@@ -22,6 +22,6 @@ function forfeitNotes(forfeits, { shortNames }) {
     element("bdi", "", shortNames[player][0]),
     ` forfeits (${kind}). `,
   ]);
-  const ending = `The referee plays on for ${forfeits.length > 1 ? "them" : "it"} at random.`;
+  const ending = `The referee now plays for ${forfeits.length > 1 ? "them" : "it"} at random.`;
   return [element("small", "forfeit-note", ...notes, ending)];
 }

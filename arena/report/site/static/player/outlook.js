@@ -35,7 +35,7 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     lines.append(line);
     const figure = element("span", "figure");
     const button = Object.assign(element("button", "", markOf(player), figure), { type: "button" });
-    button.title = `Pick out the line of ${names[player]}`;
+    button.title = `Highlight the line of ${names[player]}`;
     button.setAttribute("aria-pressed", "false");
     button.addEventListener("click", () => {
       const wasPressed = button.getAttribute("aria-pressed") === "true";
@@ -81,7 +81,7 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     byId("outlook").classList.toggle("at-turn", Boolean(turn));
     if (turn)
       note.replaceChildren(...describeTurn(turn, turn.move === move ? "Turning point:" : "It turned in this round:"));
-    else if (!isShown) note.textContent = "Expected results rest on what is hidden, so this view leaves them out.";
+    else if (!isShown) note.textContent = "Expected results depend on what is hidden, so this view leaves them out.";
     else note.textContent = isKnown ? "" : "Expected results stop at the first forfeit.";
     byId("previous-turn")?.setAttribute("aria-disabled", !turnBefore(move));
     byId("next-turn")?.setAttribute("aria-disabled", !turnAfter(move));

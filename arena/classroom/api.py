@@ -24,9 +24,9 @@ from arena.classroom.questions import (
 from arena.classroom.similarity.page import write_page
 from arena.classroom.similarity.stored import StoredComparisons
 from arena.classroom.terms import changed_terms, require_league_results, terms_of_last_run, terms_of_league
-from arena.common.errors import InputError
+from arena.common.errors import GameError, InputError
 from arena.common.progress import ProgressListener, ignore_progress
-from arena.common.text import csv_bytes, format_list
+from arena.common.text import MAX_NAMES_SHOWN, csv_bytes, format_list
 from arena.league.grading import SIMILAR_OFF
 from arena.league.loader import LeagueSource, load_league
 from arena.league.roster.matching_report import describe_unused_submissions, matching_rows
@@ -38,8 +38,6 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 
 PathLike = str | os.PathLike[str]
-
-_MAX_NAMES_SHOWN = 20
 
 
 @dataclass
@@ -72,7 +70,7 @@ class Gradebook:
     @property
     def problems(self) -> list[str]:
         """Return the notes, and a line for each open question."""
-        asked = [f"{format_list(item.students, _MAX_NAMES_SHOWN)}: {item.evidence}" for item in self.listed_questions]
+        asked = [f"{format_list(item.students, MAX_NAMES_SHOWN)}: {item.evidence}" for item in self.listed_questions]
         return [*self.notes, *(line.removeprefix(": ") for line in asked)]
 
     @property
@@ -116,7 +114,7 @@ class Gradebook:
         wrong_suffix = ".csv" if is_workbook else ".xlsx"
         if Path(path).suffix.lower() == wrong_suffix:
             raise InputError(
-                f"The gradebook keeps its format, which {path} does not name. Give it the export's ending."
+                f"{path} has another file type than the gradebook. Give it the same ending as the gradebook's file."
             )
         self.save()
         backup = write_with_backup(Path(path), export.data)
@@ -213,7 +211,7 @@ def grade(
         try:
             if terms := changed_terms(store.settings):
                 changed_grader = ClassGrader(store, terms, files, history, comparisons)
-        except InputError as error:
+        except (GameError, InputError) as error:
             notes.append(f"These grades follow the last run, because its league file cannot be used now. {error}")
 
     def grade_with(answers: Sequence[HistoryEntry]) -> ClassGrades:
@@ -253,7 +251,10 @@ def _notes_on_new_students(grader: ClassGrader, changed_grader: ClassGrader, lea
     new = [match.label for match in matches if grader.calculator.finder.row_of(StudentKey.of(match)) is None]
     if not new:
         return []
-    return [f"Added to the roster since the last run: {format_list(new)}. To grade them, add --league {league_file}"]
+    return [
+        f"These students were added to the roster after the last run: {format_list(new)}. To grade them, add --league "
+        f"{league_file}"
+    ]
 
 
 def _make_gradebook(
@@ -272,7 +273,8 @@ def _make_gradebook(
         notes += calculator.likeness.notes()
     if grading.similar != SIMILAR_OFF and not all(bot.likeness_holds_grade for bot in calculator.student_bots):
         notes.append(
-            "No likeness holds the grade of a bot that an earlier release entered. `arena similar` checks them."
+            "Arena does not ask about copies among the bots that an earlier release entered. Run `arena similar` to "
+            "check them."
         )
     filled_export = (
         grader.export.fill(grades, waits_for_scale=result.scale_question is not None) if grader.export else None

@@ -15,8 +15,8 @@ from arena.results.store.snapshots import LiveStore
 
 
 @dataclass(frozen=True)
-class Lineup:
-    """A lineup holds a ladder's versions by id: all that are stored, and those that are currently entered."""
+class LadderVersions:
+    """This holds a ladder's versions by id: all that are stored, and those that are currently entered."""
 
     change_token: int
     """This number changes whenever the versions do."""
@@ -24,15 +24,15 @@ class Lineup:
     entered: dict[str, StoredBot]
 
 
-class LineupReader:
-    """A lineup reader decodes the versions again only when they have changed."""
+class LadderVersionsReader:
+    """This reader decodes the versions again only when they have changed."""
 
     def __init__(self, folder: Path) -> None:
         self._file = LiveStore(store_path(folder).absolute())
-        self._last: Lineup | None = None
+        self._last: LadderVersions | None = None
         self._lock = threading.Lock()
 
-    def read(self) -> Lineup:
+    def read(self) -> LadderVersions:
         with self._file.transaction() as rows:
             change_token = rows.change_token(BOTS)
             with self._lock:  # After a change, one thread reads the versions for all those that want them.
@@ -40,5 +40,5 @@ class LineupReader:
                     catalogue = read_catalogue(rows)
                     versions = {bot.version: bot for bot in catalogue.bots.values()}
                     entered = {bot.version: bot for bot in catalogue.current.values()}
-                    self._last = Lineup(change_token, versions, entered)
+                    self._last = LadderVersions(change_token, versions, entered)
                 return self._last

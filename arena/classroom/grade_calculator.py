@@ -155,7 +155,7 @@ class GradeCalculator:
 
     def _questions_about_games(self, student: Student, bot: StoredBot, marks: Marks) -> list[Question]:
         asked = []
-        as_it_played = "Grade it as it played."
+        as_it_played = "Give the grade that it earned in its games."
         if bot.program and (note := find_fallback_note(bot.program)):
             otherwise = f"Add a corrected version, and run the league with --update. {override_advice(student)}"
             evidence = summarise_failure(note)
@@ -172,15 +172,15 @@ class GradeCalculator:
         elif marks.repeated_against:
             evidence = (
                 f"This game has no chance, and against {format_list(list(marks.repeated_against))} it only repeated "
-                f"the same games. So its {marks.points:g} points rest on one game from each seat."
+                f"the same games. So its {marks.points:g} points are based on one game from each seat."
             )
             facts = [bot.version, "repeats", round(marks.points, 4)]
             otherwise = f"{OPENINGS_ADVICE} Then run the league again with --fresh."
             asked.append(make_question(questions.IMPRECISE, facts, evidence, "Give the grade as it is.", otherwise))
         elif marks.is_imprecise:
             evidence = (
-                f"Its {marks.points:g} points may be anything from {marks.low:g} to {marks.high:g}, and the league "
-                f"asks for enough games to be sure within {self.grading.within:g}."
+                f"Its {marks.points:g} points may be anything from {marks.low:g} to {marks.high:g}, but the league "
+                f"asks for a grade that is known to within {self.grading.within:g}."
             )
             facts = [bot.version, round(marks.points, 4), round(marks.low, 4), round(marks.high, 4)]
             otherwise = "Run the league again. If it has nothing left to play, raise `max_games`."
@@ -197,7 +197,7 @@ class GradeCalculator:
         if borrowing.is_unchanged_kit or (self.likeness and self.likeness.is_bare_kit(bot)):
             grade = grade.with_note("It is the starter kit, with no code of its own.", UNCHANGED_KIT)
         elif borrowing.uses:
-            grade = grade.with_note(f"Its code calls on {format_list(list(borrowing.uses))}.", BUILT_IN)
+            grade = grade.with_note(f"Its code uses {format_list(list(borrowing.uses))}.", BUILT_IN)
         if marks.never_finished:
             note = "It forfeited every game, so it earns no points, not even the base."
             grade = grade.with_note(note, FORFEITS)
@@ -206,12 +206,12 @@ class GradeCalculator:
             grade = grade.with_note(note, FORFEITS)
         team = self._teams.get(bot.name)
         if identical_bots := [name for name in marks.identical_bots if not team or self._teams.get(name) != team]:
-            note = f"Its games are pooled with those of the identical {format_list(identical_bots)}."
+            note = f"Its games count together with those of {format_list(identical_bots)}, which is identical."
             grade = grade.with_note(note, IDENTICAL)
         if never_met := self._never_met(marks):
             return grade.with_note(f"Never met {', '.join(never_met)}.", NEVER_MET)
         if marks.is_imprecise:
-            return grade.with_note(f"It is not yet sure to within {self.grading.within:g}.", IMPRECISE)
+            return grade.with_note(f"The grade is not yet known to within {self.grading.within:g}.", IMPRECISE)
         return grade
 
     def _with_lateness(
@@ -261,7 +261,9 @@ class GradeCalculator:
             value = override.grade
             grade = replace(grade, status=OVERRIDDEN, value=value, low=value, high=value, flags=flags)
         if corrections.edit is not None:
-            grade = grade.with_note(f"Edited by hand: arena gives {format_grade(grade.value)}.", EDITED)
+            grade = grade.with_note(
+                f"The grade was edited by hand. Arena would give {format_grade(grade.value)}.", EDITED
+            )
             status = OVERRIDDEN if grade.status == UNCLEAR else grade.status
             grade = replace(grade, status=status, manual_edit=corrections.edit)
         if grade.is_set_by_teacher:  # The teacher's own grade needs no evidence.

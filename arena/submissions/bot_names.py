@@ -79,8 +79,8 @@ def refused_name_warnings(bots: Sequence[BotSpec]) -> list[str]:
     owned = {bot.name for bot in bots if bot.named_by != "itself"}
     authors = _student_names(bots)
     return [
-        f"The bot.yaml of {bot.origin} asks for the name '{bot.wanted_name}', which is another's. "
-        f"It plays as {bot.name}."
+        f"The bot.yaml of {bot.origin} asks for the name '{bot.wanted_name}', which belongs to another bot. It plays "
+        f"as {bot.name}."
         for bot in bots
         if bot.named_by == "itself"
         and (bot.wanted_name in owned or _impersonates_author(bot.wanted_name, bot, authors))

@@ -1,4 +1,4 @@
-"""Read the ladder's games for the server's pages."""
+"""Hold what the server's pages about games need: the stored games, their public names, and the renderers."""
 
 import threading
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ from arena.server.competition import Competition
 from arena.server.public_names import ladder_public_names
 
 
-class GameArchive:
+class GamePages:
     def __init__(self, competition: Competition) -> None:
         self._competition = competition
         store = StoreReader(competition.folder)
@@ -39,7 +39,7 @@ class GameArchive:
 
     def names(self) -> Aliases:
         """Return the bots' public names. They are cached until the ladder's bots or the league change."""
-        state = (self._competition.lineup.read().change_token, self._competition.config)
+        state = (self._competition.ladder_versions.read().change_token, self._competition.config)
         with self._names_lock:
             if self._names is None or self._names[0] != state:
                 self._names = (state, ladder_public_names(self._competition, self._settings))
