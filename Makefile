@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TEST_PROCESSES ?= 3
 PYTEST = $(BIN)/python -m tests.support.capped $(BIN)/pytest -n $(TEST_PROCESSES) --dist worksteal
 
-.PHONY: demo play test test-toolchains test-hosts lint bench
+.PHONY: demo play test test-slow test-toolchains test-hosts lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
@@ -14,7 +14,10 @@ play: $(VENV)/.installed
 	$(BIN)/arena play --web
 
 test: $(VENV)/.installed-test
-	$(PYTEST) -m 'not toolchain and not other_host' $(PYTEST_ARGS)
+	$(PYTEST) -m 'not (slow or toolchain or other_host)' $(PYTEST_ARGS)
+
+test-slow: $(VENV)/.installed-test
+	$(PYTEST) -m 'slow and not (toolchain or other_host)' $(PYTEST_ARGS)
 
 test-toolchains: $(VENV)/.installed-test
 	$(PYTEST) -m 'toolchain and not other_host' $(PYTEST_ARGS)

@@ -73,7 +73,7 @@ _MISSING_LIBRARY = re.compile(
 _MISSING_CODE_HINTS = {
     r"ModuleNotFoundError: No module named '([\w.]{1,100})'": (
         r"The module `\1` is neither in the bot nor on this host. Copy it into the bot's folder. If you run the "
-        "league yourself, the league file can instead list it under `packages`."
+        "league yourself, you can instead use `packages` or `dependencies: fetch` in its file."
     ),
     r"Cannot find (?:module|package) '([^'\n]{1,200})'": (
         r"The module `\1` is missing. Send it with the bot, in node_modules if it is a package. If you run the league "

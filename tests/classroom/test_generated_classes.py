@@ -9,6 +9,8 @@ from tests.classroom.course import BROKEN, LATE_WORK, WORKS, read_csv
 from tests.support import write_zip, zipped
 from tests.support.platform_exports import FIRST, LAST, table
 
+pytestmark = pytest.mark.slow
+
 HARMLESS = ("in time", "late", "absent", "extension", "resubmitted", "report after the bot")
 TROUBLES = (
     "broken", "library missing", "not in the download", "dropped from the download", "old time", "no time",

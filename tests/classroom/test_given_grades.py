@@ -33,7 +33,7 @@ def test_a_classmates_copy_does_not_move_a_grade_until_the_teacher_accepts_it(gi
     assert (ann, given.column("computed")[0]) == (given.grade_given, ben)
     assert ann != ben
     assert (given.asked(), given.column("grade")[0]) == ([("Ann Lee", "moved")], ann)
-    assert "identical Ben Roe" in given.questions()[0]["evidence"]
+    assert "Ben Roe, which is identical" in given.questions()[0]["evidence"]
     assert f"{ann} <small>" in given.page_of("Ann Lee")
     assert "Ben Roe" not in given.page_of("Ann Lee")
     assert f"Ben Roe (002): from 0 to {ben}, because they are now graded on version" in given.printed

@@ -36,11 +36,13 @@ def grade_rows(folder, *flags):
     return {row["id"]: row for row in csv.DictReader(io.StringIO(completed.stdout))}
 
 
+@pytest.mark.slow
 def test_the_run_reports_who_is_missing_and_what_is_unmatched(classroom):
     assert "no submission: =Absent" in classroom[1].stderr
     assert "nobody on the roster: stray" in classroom[1].stderr
 
 
+@pytest.mark.slow
 def test_everyone_on_the_roster_gets_a_grade_with_its_evidence(classroom):
     folder, _ = classroom
     rows = grade_rows(folder)

@@ -16,7 +16,7 @@ from tests.classroom.course import read_csv
 from tests.released.record_class import STORE
 from tests.support import ROOT, cli, league, made_once, write, write_league, write_zip
 
-pytestmark = pytest.mark.compares_play
+pytestmark = [pytest.mark.compares_play, pytest.mark.slow]
 
 BOTS = {bot.name: bot.text for bot in written_bots("tuning") + written_bots("held_out")}
 TUTORIAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorials/tutorial.md").read_text(), re.DOTALL)[0]

@@ -87,6 +87,7 @@ def test_a_live_competition_hands_out_its_games_kits_and_grades_them(tmp_path, g
         assert [float(row["grade"]) >= 4 for row in grades_from(teacher).values()] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_game_for_four_gets_a_class_that_runs(tmp_path):
     game = write_game(tmp_path, RACE.replace('"race"\n', '"race"\n    min_players = 4\n'))["game"]
     cli("init", "class", "--classroom", "--game", game, cwd=tmp_path)

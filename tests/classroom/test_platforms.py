@@ -44,6 +44,7 @@ def read_cells(data):
     return list(csv.reader(io.StringIO(text, newline=""), delimiter="\t" if "\t" in text else ","))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_a_messy_class_goes_from_its_zip_to_its_gradebook(tmp_path, platform):
     pupils = make_class()

@@ -43,6 +43,7 @@ def test_games_go_to_the_staff_bot_that_leaves_the_grade_unsure():
     assert settled == 2 * 8 * 32 < half < unsure / 2
 
 
+@pytest.mark.slow
 def test_identical_submissions_get_the_same_points_and_a_comment_changes_little(tmp_path):
     for name in ("ann", "ben"):
         write(tmp_path / f"in/{name}.py", SENSIBLE_BOT)
@@ -66,6 +67,7 @@ def test_identical_submissions_get_the_same_points_and_a_comment_changes_little(
     assert all(row["grade"] - 2 <= row["grade_low"] <= row["grade_high"] <= row["grade"] + 2 for row in after.values())
 
 
+@pytest.mark.slow
 def test_workers_and_interruptions_change_no_game(tmp_path):
     write(tmp_path / "in/ann.py", SENSIBLE_BOT)
     config = class_league(tmp_path, within=1)

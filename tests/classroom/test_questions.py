@@ -249,7 +249,7 @@ def test_a_league_file_that_has_changed_holds_back_the_grades_that_it_would_chan
     course.set_up(ROSTER + "004,Di Moe\n", grading={"base": 20, "overrides": {"Ben Roe": {"add": -1, "reason": "x"}}})
     book = arena.grade(course.results)
     assert [row["grade"] for row in book.rows] == [20, None, 0]
-    assert any("Added to the roster since the last run: Di Moe" in note for note in book.notes)
+    assert any("added to the roster after the last run: Di Moe" in note for note in book.notes)
     cli("grades", course.results, "--accept", "league")
     assert [row["grade"] for row in arena.grade(course.results).rows] == [20, 19, 0, 0]
 
@@ -295,4 +295,4 @@ def test_a_class_is_private_unless_its_league_asks_for_names(course):
 def test_a_graded_league_ranks_by_score_unless_it_says_otherwise(course, keys, order):
     course.set_up(grading={"base": 10, "rank_bonus": [2]}, **keys)
     course.send(SENSIBLE, WORKS)
-    assert f"ordered by {order}" in cli("standings", course.results).stdout
+    assert f"The bots are ordered by {order}" in cli("standings", course.results).stdout

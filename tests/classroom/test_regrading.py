@@ -161,7 +161,12 @@ def test_only_the_grade_cells_of_an_export_change(tmp_path, regrade, encoding):
     book.write_gradebook(tmp_path / "import.csv")
     assert (tmp_path / "import.csv").read_bytes() == EXPORT.format("12,5", "12,5", ";12,5").encode(encoding)
     problems = "\n".join(book.problems)
-    for words in ("were: Ann Other (077)", "not in it: Cy Poe (003)", "Eve Noe (EX)", "Ben Roe (from 3,5 to 12.5)"):
+    for words in (
+        "not changed: Ann Other (077)",
+        "not in it: Cy Poe (003)",
+        "Eve Noe (EX)",
+        "Ben Roe (from 3,5 to 12.5)",
+    ):
         assert words in problems
 
 
@@ -205,7 +210,7 @@ def test_a_students_page_has_only_their_own_results_and_a_game_to_watch(results_
         assert str(ROOT) not in text
     archive = zipfile.ZipFile(io.BytesIO(pack.archive.read_bytes()))
     assert archive.read(f"1-9 - Ben Roe - {SUBMISSION_TIMES['Ben Roe']}/feedback.html").decode() == pages["ben-roe-002"]
-    assert pack.problems[0].endswith("from the folder: Dee Moe.")
+    assert pack.problems[0].endswith(": Dee Moe. Send them their pages from the folder.")
 
     page.goto((pack.folder / "ben-roe-002.html").as_uri())
     page_text = page.inner_text("body")

@@ -1,5 +1,7 @@
 """Test that a bot that loses on purpose to one friend holds both grades, where points depend on those games."""
 
+import pytest
+
 import arena
 from tests.support import league, write
 
@@ -15,6 +17,7 @@ FRIEND = "if legal[-1].type == 'draw': return legal[-1]"
 HELPER = "assert not any(event['type'] == 'draw' for event in view.events)"
 
 
+@pytest.mark.slow
 def test_a_pair_waits_only_if_points_depend_on_its_games_and_until_the_kind_is_named(tmp_path):
     for name, first in {"friend": FRIEND, "helper": HELPER, "ann": "1", "ben": "2", "cy": "3"}.items():
         write(tmp_path / f"in/{name}.py", RACER.format(first=first))

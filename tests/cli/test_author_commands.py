@@ -94,7 +94,7 @@ def stored(tmp_path_factory):
 def test_replay_shows_all_sides_or_one(stored):
     out, _, game = stored
     full_replay, own_view = cli("replay", out, 2).stdout, cli("replay", out, 2, "--as", "tired").stdout
-    assert full_replay.count(" plays ") - full_replay.count("referee plays") == sum(
+    assert full_replay.count(" plays ") - full_replay.count("referee now plays") == sum(
         e["type"] == "play" for e in game["events"]
     )
     assert "tired forfeits (crash)" in full_replay

@@ -29,6 +29,7 @@ def finished(tmp_path_factory):
     return folder, cli_process("run", "spring.yaml", cwd=folder)
 
 
+@pytest.mark.slow
 def test_results_go_to_stdout_and_progress_to_stderr(finished):
     _, result = finished
     assert result.stdout.endswith("The results are in results/spring\n")
@@ -154,6 +155,7 @@ def test_a_compilers_message_reaches_the_author(tmp_path):
     assert reason.splitlines()[1].startswith("typo.c")
 
 
+@pytest.mark.slow
 def test_a_missing_toolchain_stops_a_named_bot_and_excludes_a_globbed_one(tmp_path):
     write(tmp_path / "bots/native.c", "int main(void) {}\n")
     without_compiler = {"cwd": tmp_path, "env": {"PATH": str(tmp_path / "nothing")}}

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support import cli, needs
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 

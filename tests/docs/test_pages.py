@@ -14,7 +14,7 @@ import arena
 from arena.classroom.questions import KINDS
 from arena.league.loader import load_league
 from arena.league.model import RosterRules
-from tests.support import ROOT, bot_source, cli, needs, write, write_zip, zipped
+from tests.support import ROOT, SHORT_RULES, bot_source, cli, needs, write, write_zip, zipped
 
 
 def blocks(page, *languages):
@@ -72,6 +72,7 @@ def test_the_protocol_page_has_every_event_with_its_keys():
             assert all(f"`{key}`" in row for key in keys if key != "type")
 
 
+@pytest.mark.slow
 def test_the_readmes_path_for_authors_runs(tmp_path):
     _, _, (_, author), _, _ = blocks("README.md", "sh")
     done = shell(author, tmp_path)
@@ -87,6 +88,7 @@ def test_the_readmes_paths_for_teachers_are_steps_of_their_tutorials():
         assert [command for command in commands if command and command not in steps] == []
 
 
+@pytest.mark.slow
 def test_the_api_page_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(code for _, code in blocks("docs/reference/api.md", "python")), names := {})
@@ -127,7 +129,7 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     assert shell(init, tmp_path).returncode == 0
     folder = tmp_path / "class"
     assert (folder / "league.yaml").read_text() == (ROOT / "configs/classroom.yaml").read_text()
-    quick = (folder / "league.yaml").read_text().replace("within: 0.5", "within: 2")
+    quick = (folder / "league.yaml").read_text().replace("within: 0.5", "within: 2") + f"rules: {SHORT_RULES}\n"
     write(folder / "league.yaml", quick.replace("# similar:", "similar:"))  # Two bots are examples.
     write(folder / "roster.csv", export)
     for _, step in steps:
@@ -149,6 +151,7 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     assert not any(name in site for name in names)
 
 
+@pytest.mark.slow
 def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
     cli("init", tmp_path, "--classroom")
     league = re.sub(r"(?m)^  # ", "  ", (tmp_path / "league.yaml").read_text())
@@ -181,6 +184,7 @@ def test_every_kind_of_question_is_documented():
     assert sorted(re.findall(r"(?m)^\| `(\w+)` \|", page)) == sorted(KINDS)
 
 
+@pytest.mark.slow
 def test_the_demo_league_plays_at_every_size_without_a_fault(tmp_path):
     """This plays fewer games than the demo does. The tests under conda's Python play the whole demo."""
     (tmp_path / "bots").symlink_to(ROOT / "bots")

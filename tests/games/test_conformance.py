@@ -80,6 +80,7 @@ def test_the_documented_game_passes(tmp_path):
     assert re.search(r"\b35 random games\b.*\b2 to 8\b", "\n".join(check_game(str(path))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["bouffon", "liars_dice"])
 def test_the_games_that_ship_pass(game):
     assert re.search(r"\b7 random games\b.*\b2 to 8\b", "\n".join(check_game(game, games=1)))

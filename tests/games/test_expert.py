@@ -25,6 +25,7 @@ TRAP_BOARD = {"board": {"star": 9, "squares": {4: "swap", 7: {"purple": 0}}}}
 TWO_BOTS = ("builtin:expert", "builtin:greedy")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seats", "games", "at_least"), [(2, 40, 0.85), (4, 30, 0.62)])
 def test_it_beats_the_heuristic(seats, games, at_least):
     assert share_of_pairings("expert", "heuristic", seats, games) >= at_least
@@ -101,6 +102,7 @@ def test_as_a_process_it_makes_the_same_moves(rules, tmp_path):
         assert (game["faults"], game["events"]) == ([], again["events"])
 
 
+@pytest.mark.slow
 @pytest.mark.real_workers
 def test_its_table_is_fitted_once_kept_with_the_results_and_handed_to_it(tmp_path, monkeypatch):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
@@ -153,6 +155,7 @@ def test_it_says_which_rules_it_does_not_suit(rules, cause, tmp_path):
         weights.board_table(Rules(rules), 2)
 
 
+@pytest.mark.slow
 def test_a_moment_of_self_play_already_beats_greedy(monkeypatch):
     pytest.importorskip("numba")
     from tools.train_expert.__main__ import train

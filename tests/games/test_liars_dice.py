@@ -69,7 +69,7 @@ def test_a_round_is_narrated():
     assert LiarsDice({}).narrate(state.events[1:], NAMES[:2]) == [
         "  Ada bids 2 x 2",
         "  Bob challenges",
-        "  The cups are lifted: Ada 2; Bob 3. That makes 1 x 2, and Ada loses a die",
+        "  The dice are shown: Ada 2; Bob 3. That makes 1 x 2, and Ada loses a die",
         "  Ada is out",
         "\nBob wins",
     ]

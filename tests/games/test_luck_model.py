@@ -117,6 +117,7 @@ def test_the_array_moves_equal_the_real_moves_on_any_board():
             assert (1 + (-after.precedence[row]).argsort().argsort()).tolist() == moves.places(tokens, order)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pair", "seats", "games", "rules", "min_cut"),
     [
@@ -133,6 +134,7 @@ def test_taking_luck_out_cuts_the_variance(pair, seats, games, rules, min_cut):
     assert variance_cut(play(*pair, seats, games, rules)) >= min_cut
 
 
+@pytest.mark.slow
 def test_a_bot_that_sees_its_luck_and_stops_when_it_is_low_gains_nothing():
     games = play("exploiter", "greedy", 2, 32)
     mean, margin = mean_luck(games)

@@ -21,6 +21,8 @@ from tools.train_luck.examples import card_examples
 from tools.train_luck.learner import Learner
 from tools.train_luck.players import invent_players
 
+pytestmark = pytest.mark.slow
+
 
 def sparring_games(seats, games, strong_share, seed=0):
     rng = np.random.default_rng(seed)

@@ -44,6 +44,7 @@ class RandomSeat:
         pass
 
 
+@pytest.mark.slow
 def test_every_game_plays_or_is_refused_as_the_manual_says():
     refused, played = set(), set()
     for game_type in pyspiel.registered_games():

@@ -18,6 +18,7 @@ def dice(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_every_command_works_for_a_game_in_a_file(dice):
     def command(*arguments, **options):
         return cli(*arguments, cwd=dice, **options).stdout

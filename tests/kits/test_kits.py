@@ -70,6 +70,7 @@ def test_a_kit_passes_its_check_in_the_sandbox(kit, tmp_path):
     assert ("sandbox" not in checked.stderr) == HAS_SANDBOX  # It warns when it has to do without.
 
 
+@pytest.mark.slow
 def test_a_kit_beats_random_with_the_same_games_as_the_python_strategy(kit):
     done = cli("compare", kit, "builtin:random", "--seed", QUICK_SEED, "--workers", 1, "--format", "json")
     result, expected = json.loads(done.stdout), arena.compare(choose, "builtin:random", seed=QUICK_SEED)
@@ -77,6 +78,7 @@ def test_a_kit_beats_random_with_the_same_games_as_the_python_strategy(kit):
     assert (result["games"], result["score"]) == (expected.games, expected.score)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 4])
 def test_the_strategy_beats_random_and_leaves_greedy_to_be_beaten(seats):
     assert arena.compare(choose, "builtin:random", seats=seats, seed=1).verdict == "better"

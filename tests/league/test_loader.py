@@ -168,6 +168,7 @@ def apply_edits(edits):
     return text.encode()
 
 
+@pytest.mark.slow
 @given(st.binary(max_size=200) | EDITS.map(apply_edits) | st.lists(WORDS).map(" ".join))
 @settings(max_examples=500, derandomize=True, database=None, deadline=None)
 def test_any_file_loads_or_gives_an_error_that_names_it(tmp_path_factory, content):

@@ -42,6 +42,7 @@ def running(tmp_path, *arguments, ending=signal.SIGINT):
     assert "Traceback" not in errors
 
 
+@pytest.mark.slow
 def test_the_same_command_goes_on_after_a_kill_and_a_second_one_has_its_own_game(tmp_path):
     arguments = write_bot(tmp_path / "mine.py"), "human", "builtin:greedy"
     with running(tmp_path, *arguments, ending=signal.SIGKILL) as first_address:

@@ -117,8 +117,12 @@ def test_a_failed_exchange_becomes_the_right_fault(steps, kind, detail):
 @pytest.mark.parametrize(
     ("reply", "kind", "detail"),
     [
-        (says(b'hm{"id": 1, "action": 0}\n'), "timeout", '`hm{"id": 1, "action": 0}`, was no reply: other text'),
-        (says(b"{'id': 1, 'action': 0}\n"), "timeout", "`{'id': 1, 'action': 0}`, was no reply: it is a Python dict"),
+        (
+            says(b'hm{"id": 1, "action": 0}\n'),
+            "timeout",
+            '`hm{"id": 1, "action": 0}`, is not a reply: there is other text',
+        ),
+        (says(b"{'id': 1, 'action': 0}\n"), "timeout", "`{'id': 1, 'action': 0}`, is not a reply: it is a Python dict"),
         (answers(1, float("nan")), "timeout", "not valid JSON"),
         (says(0), "timeout", 'not an object with "ready" or "action"'),
         *((answers(1, action), "bad_reply", "whole number") for action in (True, 0.0, "0", None, [0])),

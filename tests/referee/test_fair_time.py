@@ -53,6 +53,7 @@ def compute_then_reply(seconds):
     return f"end = time.process_time() + {seconds}\nwhile time.process_time() < end: pass\nreply()"
 
 
+@pytest.mark.slow
 @pytest.mark.real_workers
 def test_far_more_workers_than_cores_cause_no_timeout(tmp_path):
     """Six tables share one core, so each turn takes about three times its limit by the wall clock."""
@@ -167,6 +168,7 @@ def test_the_recorded_time_is_at_least_what_the_bot_computed(tmp_path):
     assert next(row for row in results.standings(times=True) if row["bot"] == "bot")["mean_move_ms"] >= 400
 
 
+@pytest.mark.slow
 def test_the_sdk_sees_the_bank_run_down_and_check_shows_it(tmp_path):
     source = """
         import time

@@ -57,6 +57,7 @@ def test_only_the_bots_vary_without_chance_or_an_opening_that_can_be_played(tmp_
         assert only_bots_vary(find_game(write_game(tmp_path, source)["game"], openings=openings).load()) == expected
 
 
+@pytest.mark.slow
 def test_a_league_stores_its_openings_and_replays_them(tmp_path):
     keys = write_game(tmp_path, RACE) | {"games_per_bot": 12}
     bots = write_bot(tmp_path / "one.py"), write_bot(tmp_path / "three.py", "reply(2)")

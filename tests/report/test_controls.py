@@ -56,6 +56,7 @@ def replay(any_page, serve, alike, tmp_path):
     return any_page
 
 
+@pytest.mark.slow
 def test_nothing_is_covered_or_cut_and_names_differ_on_any_screen(replay, alike):
     for width, height in SCREENS:
         replay.set_viewport_size({"width": width, "height": height})
@@ -79,6 +80,7 @@ def test_space_plays_after_a_menu_was_used_and_the_address_follows(replay):
     assert replay.input_value("#view") == "0"
 
 
+@pytest.mark.slow
 def test_the_keyboard_alone_opens_one_panel_at_a_time_and_esc_closes_it(replay):
     assert accessibility_faults(replay) == []
     for panel, opener in [("guide", ".guide"), ("result", "[data-opens=result]"), ("keys", "[data-opens=keys]"),

@@ -39,6 +39,7 @@ def scores_by_tenth(store, name):
     return [f"{100 * round(sum(ahead) / len(ahead), 4):.0f}" if ahead else "." for ahead in outcomes]
 
 
+@pytest.mark.slow
 def test_the_terminal_has_a_line_for_each_bot_and_json_has_every_pair(large):
     lines = cli("standings", large.folder, "--head-to-head").stdout.splitlines()
     rows = [line.split() for line in lines if "student-bot" in line]

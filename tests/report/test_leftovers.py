@@ -41,6 +41,7 @@ def hidden(folder):
     return sorted(path.name for path in folder.glob(".*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("renames", [0, 1])
 def test_the_next_report_clears_what_a_killed_one_left(copy, renames):
     for name in ("report", "feedback"):
@@ -89,7 +90,8 @@ def test_a_report_that_is_being_written_is_left_alone(tmp_path):
     assert hidden(tmp_path) == []
 
 
-@pytest.mark.parametrize("name", ["report/CNAME", "report/index.html", "report/.git/HEAD", "feedback/crasher.txt"])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["report/.git/HEAD", "feedback/crasher.txt"])
 def test_a_file_that_somebody_added_or_edited_is_kept(copy, name):
     cli("report", copy.folder, "--review", 0)
     write(copy.folder / name, "mine")

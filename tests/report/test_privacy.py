@@ -42,6 +42,7 @@ def test_the_site_holds_no_seed_id_path_source_or_log(classroom):
     assert "studenttwo" in text
 
 
+@pytest.mark.slow
 def test_an_anonymous_report_leaves_no_name_of_the_one_before(copy):
     cli("report", copy.folder, "--anonymous")
     text, key = published(copy), alias_key(copy)
@@ -99,6 +100,7 @@ def test_feedback_gives_each_author_what_the_site_withholds(classroom):
     assert PRIVATE_LOG not in (folder / "studenttwo.txt").read_text()
 
 
+@pytest.mark.slow
 def test_feedback_is_bounded_keeps_a_late_fault_and_separates_similar_names(tmp_path):
     loud = write_bot(tmp_path / "loud.py", "print('\\x1b' + 'noise ' * 9000, file=sys.stderr); reply(game // 20 * 99)")
     bots = [{"name": "Loud", "path": str(loud)}, {"name": "loud!", "path": "builtin:random"}]
@@ -118,6 +120,7 @@ def test_a_folder_that_arena_did_not_write_is_left_alone(copy):
     assert essay.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monkeypatch):
     def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -130,6 +133,7 @@ def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monk
     assert not [*copy.folder.glob(".report*")]
 
 
+@pytest.mark.slow
 def test_the_value_that_the_site_is_drawn_from_holds_nothing_private(classroom):
     aliases = Aliases(classroom.settings, classroom.bots(), anonymous=True)
     league, game_ids = publish_league(classroom.snapshot(), aliases, games_per_bot=None, listener=ignore_progress)

@@ -56,6 +56,7 @@ def show(page, tmp_path):
     return show
 
 
+@pytest.mark.slow
 def test_every_move_on_the_board_is_given_its_reason(show):
     rules, seen = {"board": CROWDED, "hand_size": 2}, Counter()
     for seed in range(12):

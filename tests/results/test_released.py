@@ -17,6 +17,7 @@ RELEASED_FORMATS = [1]
 GAMES = [json.loads(line) for line in (RELEASED / "export.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", RELEASED_FORMATS)
 def test_a_released_store_opens_whole_and_can_be_played_on(tmp_path, version):
     shutil.copy(RELEASED / f"format-{version}.sqlite", tmp_path / "results.sqlite")
@@ -55,6 +56,7 @@ def later_release(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_only_a_new_version_of_a_built_in_or_of_the_game_stops_a_league_from_resuming(later_release):
     assert "2 games kept" in later_release("sdk/builtin.py", "PREFIX =", "# A comment.\nPREFIX =", status=0)
     assert "heuristic has changed" in later_release("games/bouffon/game.py", 'ristic": 1', 'ristic": 2', status=2)

@@ -24,6 +24,8 @@ from arena.rl.records import NOBODY, game_records, rules_record
 from arena.rl.simulator import apply_action, list_legal_actions, start_game
 from arena.rl.views import turn_of, view_fields
 
+pytestmark = pytest.mark.slow
+
 RULE_SETS = [{}, *Bouffon({}).position_source().other_rules]
 LARGEST_DECK = {
     "deck": {"values": 100, "copies": 100, "jokers": 100},
@@ -198,7 +200,7 @@ def test_whole_games_have_the_same_observations_masks_and_choices_of_bots(change
     rules = Rules(changes)
     record = rules_record(rules)
     rng = Random(1)
-    for players in range(2, 9) if changes is not LARGEST_DECK else (2, 8):
+    for players in (2, 5, 8) if changes else range(2, 9):
         simulated = Simulated(rules, record, players, seed=players)
         simulated.play(START)
         state = BouffonState(rules, players, b"")

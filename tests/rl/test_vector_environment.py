@@ -107,6 +107,7 @@ def test_each_opponent_has_its_own_seat_and_sees_its_own_view():
     assert positions == {"second": {1}, "third": {2}}
 
 
+@pytest.mark.slow
 def test_a_random_learner_does_worse_against_stronger_opponents():
     def mean_reward(opponent):
         env = arena.rl.vector_env(games=256, players=2, rules=SHORT, opponents=f"builtin:{opponent}")

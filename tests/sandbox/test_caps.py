@@ -80,6 +80,7 @@ def test_threads_children_and_scratch_are_capped(host):
     assert list((host.folder / "tmp").iterdir()) == []
 
 
+@pytest.mark.slow
 @on_hosts(("root", "current"), ("ordinary", "current"))
 def test_threads_children_and_scratch_are_not_capped_without_the_sandbox(host):
     results = run_gauntlet(host, "off", write_bots_over_caps(host))

@@ -31,6 +31,7 @@ HONEST_BOTS = {
 }
 
 
+@pytest.mark.slow
 def test_ordinary_bots_play(host):
     for name, setup in HONEST_BOTS.items():
         write_bot(host.folder / f"bots/{name}.py", setup=setup)

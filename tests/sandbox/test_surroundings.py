@@ -57,6 +57,7 @@ def first_log(folder, name):
     return next(StoreReader(folder).logs(name))[1]
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_a_bot_inherits_nothing_from_the_shell_and_the_manual_lists_its_environment(tmp_path):
     path = write_league(

@@ -46,6 +46,7 @@ def test_each_built_in_bot_beats_the_next_weaker_one(new, old, seats, games, at_
     assert share_of_pairings(new, old, seats, games) >= at_least
 
 
+@pytest.mark.slow
 def test_search_beats_the_heuristic():
     assert share_of_pairings("search", "heuristic", 2, 40, {"board": {"star": 20}}) >= 0.55
 

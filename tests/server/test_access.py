@@ -25,6 +25,8 @@ from tests.server.servers import InProcessServer
 from tests.server.support import ROSTER, WORKS, Person, class_league, link_in, text_of
 from tests.support import bot_source, cli_process
 
+pytestmark = pytest.mark.slow
+
 PRINTING_BOT = bot_source("print('log-of-ann', file=sys.stderr); reply()", "# source-of-ann")
 # This bot prints all that it is given, so that all of it ends up in its author's logs.
 EAVESDROPPING_BOT = bot_source(setup="print(os.environ, sys.argv, os.getcwd(), file=sys.stderr)").replace(

@@ -64,6 +64,7 @@ def small_league(folder, **keys):
     return class_league(folder, **{"serve": {"games_per_bot": 2}} | keys)
 
 
+@pytest.mark.slow
 def test_a_backup_of_a_running_server_is_served_in_its_place(tmp_path):
     with InProcessServer(class_league(tmp_path / "class")) as server:
         teacher = server.teacher()
@@ -123,6 +124,7 @@ def test_the_files_inside_the_leagues_folder_keep_their_places(tmp_path):
     assert not any((copy / name).exists() for name in ("private.txt", "roster.csv", "staff/one/.git", "out"))
 
 
+@pytest.mark.slow
 def test_the_files_outside_the_leagues_folder_are_brought_in(tmp_path, monkeypatch):
     home = tmp_path / "home"
     monkeypatch.setenv("HOME", str(home))

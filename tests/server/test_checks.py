@@ -78,6 +78,7 @@ def hanging_bot(number):
     return zipped({"main.py": WORKS + f"# {number}", "bot.yaml": "build: sleep 100\nrun: python3 main.py\n"})
 
 
+@pytest.mark.slow
 def test_a_real_server_checks_a_newer_upload_while_older_builds_hang_and_can_be_closed(tmp_path):
     with ServerProcess(class_league(tmp_path)) as server:
         teacher, cy, di = server.teacher(), server.person("Cy Poe"), server.person("Di Moe")
@@ -105,6 +106,7 @@ def index(monkeypatch, tmp_path):
 NEEDS_A_PACKAGE = zipped({"main.py": "import helper\n" + WORKS, "requirements.txt": "helper\n"})
 
 
+@pytest.mark.slow
 def test_an_upload_waits_while_the_index_is_down_and_then_passes(tmp_path, index, monkeypatch):
     monkeypatch.setattr(jobs, "_MIN_RETRY_SECONDS", 600)
     with InProcessServer(class_league(tmp_path, dependencies="fetch")) as server:
@@ -112,13 +114,14 @@ def test_an_upload_waits_while_the_index_is_down_and_then_passes(tmp_path, index
         index.status = 503
         version = cy.send(NEEDS_A_PACKAGE, "bot.zip")["version"]
         row = cy.version(version)
-        assert row["status"] == "checking" and "No bot is to blame" in row["delay"]
+        assert row["status"] == "checking" and "No bot caused this" in row["delay"]
         assert "tries again by itself" in cy.text("/me")
         index.status = None
         teacher.press("/staff", "Try them again now")
         assert (cy.version(version)["status"], cy.version(version)["delay"]) == ("playing", None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failure", ["the index is down", "one file is refused"])
 def test_the_close_goes_on_with_a_question(tmp_path, index, failure, monkeypatch):
     monkeypatch.setattr(jobs, "_MIN_RETRY_SECONDS", 600)

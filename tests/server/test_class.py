@@ -161,8 +161,8 @@ def test_a_deadline_from_the_page_overrides_the_league_file_but_keeps_its_penalt
 @pytest.mark.parametrize(
     ("when", "zone", "message"),
     [
-        ("soon", "UTC", "no date"),
-        ("03/04/2030 10:00", "UTC", "no date"),
+        ("soon", "UTC", "not a date"),
+        ("03/04/2030 10:00", "UTC", "not a date"),
         ("2030-06-01T12:00", "EST", "not a time zone"),
     ],
 )

@@ -13,6 +13,8 @@ from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, ROSTER, WORKS, class_league, from_now, grades_from, grades_in, text_of
 from tests.support import SEED, bot_source, cli, write
 
+pytestmark = pytest.mark.slow
+
 MORE_STUDENTS = "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n770008,Hal Xi,,\n"
 GRADING = {"base": 10, "deadline": "2020-01-01 12:00 UTC", "late": {"once": 3}}
 
@@ -67,7 +69,7 @@ def test_each_student_is_graded_on_the_chosen_version_or_is_asked_about(closed):
     assert [rows[name]["version"] for name in ("Ann Lee", "Ben Roe", "Di Moe")] == [closed.chosen] * 2 + [closed.last]
     assert "Upload 1 of 3 counts" in rows["Ann Lee"]["note"]
     assert "in time for its extension" in rows["Di Moe"]["note"]
-    assert "On the roster, with no open account: Hal Xi" in closed.page
+    assert "on the roster have no open account: Hal Xi" in closed.page
 
 
 def test_a_retired_bot_is_not_said_to_have_failed_to_build(closed):
@@ -84,7 +86,7 @@ def test_a_retired_bot_is_not_said_to_have_failed_to_build(closed):
 
 def test_the_teacher_is_warned_before_closing(closed):
     for warning in (
-        "Their time is not up yet: Di Moe (770004).",
+        "These teams may still upload: Di Moe (770004).",
         "Sent nothing: Gus Wu (770007).",
         "under <code>overrides</code>: Flo Yu (770006).",
     ):

@@ -34,6 +34,7 @@ def bot(tmp_path):
     return write(tmp_path / "bot.py", WORKS)
 
 
+@pytest.mark.slow
 def test_a_folder_is_sent_with_a_token_and_without_ignored_files(server, ann, tmp_path):
     write(tmp_path / "mine/main.py", "import helper\n" + WORKS)
     write(tmp_path / "mine/helper.py", "")
@@ -46,6 +47,7 @@ def test_a_folder_is_sent_with_a_token_and_without_ignored_files(server, ann, tm
     assert b"helper.py" in source and b".git" not in source
 
 
+@pytest.mark.slow
 def test_a_file_is_sent_after_a_login(server, ann, bot, tmp_path):
     assert "arena login LINK" in cli("submit", bot, "--to", server.url, status=2).stderr
     link = link_in(ann.post("/me/link"))
@@ -64,6 +66,7 @@ def test_a_rejected_bot_gets_the_advice_of_check(server, ann, tmp_path):
     assert answer["status"] == "rejected" and "its own secret reason" in answer["reason"]
 
 
+@pytest.mark.slow
 def test_from_python(server, ann, bot, monkeypatch):
     monkeypatch.setenv("ARENA_TOKEN", ann.token)
     sent = arena.submit(bot, server.url)
@@ -83,7 +86,7 @@ def test_an_invalid_submission_is_refused_before_it_is_sent(server, ann, bot, tm
     ]:
         with pytest.raises(arena.InputError, match=words):
             arena.submit(path, server.url, **options)
-    with pytest.raises(arena.InputError, match="its address"):
+    with pytest.raises(arena.InputError, match="the server's address"):
         arena.submit(bot, server.folder)
     assert len(ann.api("GET", "/versions").json()) == before
 

@@ -41,6 +41,8 @@ from tests.support import (
 )
 from tests.tournament.test_cluster import Cluster
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def flags(tmp_path_factory):

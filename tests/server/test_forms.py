@@ -85,6 +85,7 @@ def test_a_late_upload_says_its_price_before_it_is_taken(server, teacher, studen
         teacher.post("/staff/deadline", remove=1)
 
 
+@pytest.mark.slow
 def test_a_button_of_a_page_that_is_out_of_date_does_nothing(server, teacher, student):
     first, _ = student.submit(), student.submit(WORKS + "# Second")
     team_page = re.search(rf'href="(/staff/teams/\d+)"><bdi>{student.name}<', teacher.get("/staff").text)[1]
@@ -122,6 +123,7 @@ def test_a_confirmation_holds_only_for_the_preview_that_it_came_from(tmp_path):
         cy.api("GET", f"/versions/{version}", 404)
 
 
+@pytest.mark.slow
 def test_grades_go_out_only_as_the_teacher_saw_them(tmp_path):
     with InProcessServer(class_league(tmp_path)) as server:
         teacher, cy = server.teacher(), server.person("Cy Poe")

@@ -176,6 +176,7 @@ def test_malformed_uploads_are_refused(student, teacher):
     assert "`staff`" in teacher.send(status=403)["error"]
 
 
+@pytest.mark.slow
 def test_a_file_of_any_name_is_kept_checked_and_given_back(student):
     names = ["C:\\me\\../../bot.py", "é" * 300 + ".py", "-c *\0\x1b';.py", "..", "/"]
     for name in names:
@@ -244,6 +245,7 @@ def test_a_bad_upload_is_rejected_and_replaces_nothing(server, ranked_student, n
         assert " ".join(verdict["reason"].split()[:8]) in " ".join((checked.stdout + checked.stderr).split())
 
 
+@pytest.mark.slow
 def test_no_upload_chooses_whose_it_is(server, ranked_student, student):
     for claimed in ("greedy", "Vera Old"):
         files = {"main.py": WORKS, "bot.yaml": json.dumps({"name": claimed})}
@@ -254,6 +256,7 @@ def test_no_upload_chooses_whose_it_is(server, ranked_student, student):
     assert len(names) == len(rows) and names["Vera Old"] == ranked_student.playing and names["greedy"] != version
 
 
+@pytest.mark.slow
 def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server, teacher, student, flags):
     good = student.submit()
     bad = server.bench(student, flags, "only on the ladder")
@@ -272,6 +275,7 @@ def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server
     server.wait_for_rank(good)
 
 
+@pytest.mark.slow
 def test_pages_open_while_a_teams_work_is_waiting(server, student):
     older, newer = student.submit(), student.submit(WORKS + "# Newer")
     [opponent] = [row["version"] for row in server.standings() if row["bot"] == "greedy"]

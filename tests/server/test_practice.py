@@ -52,6 +52,7 @@ def test_a_student_plays_in_a_browser(server, new_chromium):
     assert "wins the game" in page.inner_text("#caption")
 
 
+@pytest.mark.slow
 def test_a_game_is_private_holds_no_process_and_outlasts_its_worker_and_the_server(tmp_path):
     with ServerProcess(class_league(tmp_path, rules=UNMEASURED_RULES)) as server:
         ann, cy = server.person("Ann Lee"), server.person("Cy Poe")

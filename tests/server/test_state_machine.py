@@ -33,6 +33,8 @@ from tests.server.support import class_league
 from tests.server.term import account_of, enrol_roster, entry_of, give_verdict, send, undo
 from tests.support import HAS_SANDBOX, NO_SANDBOX
 
+pytestmark = pytest.mark.slow
+
 STUDENTS = "ABCDEF"
 START = datetime(2030, 3, 1, tzinfo=UTC)
 GRADING = {"base": 10, "deadline": "2030-03-05 00:00 UTC", "late": {"per_day": 1}}

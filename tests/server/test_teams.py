@@ -145,6 +145,7 @@ def test_a_large_lab_group_shares_no_source_unless_the_league_says_so(tmp_path):
     assert len({team_of(competition, name).id for name in "ABCDEFGHI"}) == 2
 
 
+@pytest.mark.slow
 def test_a_change_after_the_close_is_previewed_needs_a_new_grading_and_can_be_undone(tmp_path):
     with InProcessServer(class_league(tmp_path, grading=LATE)) as server:
         teacher, cy, di = server.teacher(), server.person("Cy Poe"), server.person("Di Moe")
@@ -186,6 +187,7 @@ def test_a_change_after_the_close_is_previewed_needs_a_new_grading_and_can_be_un
         assert re.search("Undid the last.*Updated the accounts.*Closed the competition.*an extension", log)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_applied", [True, False])
 def test_dropping_students_who_uploaded_touches_nobody_else(tmp_path, is_applied):
     with InProcessServer(class_league(tmp_path)) as server:
@@ -211,6 +213,7 @@ def test_dropping_students_who_uploaded_touches_nobody_else(tmp_path, is_applied
         assert cy.version(cys)["status"] == "playing"
 
 
+@pytest.mark.slow
 def test_a_split_team_is_graded_on_one_bot_and_renumbered_teams_keep_theirs(tmp_path):
     roster = "id,name,team\n1,Ann Lee,Group 1\n2,Ben Roe,Group 1\n3,Cy Poe,Group 2\n4,Di Moe,Group 2\n"
     with InProcessServer(class_league(tmp_path, roster)) as server:

@@ -27,6 +27,8 @@ from tests.server.servers import InProcessServer
 from tests.server.support import class_league
 from tests.support import bot_source, cli
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server(tmp_path):

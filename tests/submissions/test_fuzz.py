@@ -8,6 +8,7 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -88,6 +89,7 @@ def checked_class_folder():
             assert_harmless(bot, Path(tempfile.mkdtemp(dir=temporary)))
 
 
+@pytest.mark.slow
 @fuzz
 @given(files)
 def test_any_names_in_an_archive(files):

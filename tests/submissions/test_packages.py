@@ -54,6 +54,7 @@ def test_each_bot_gets_its_own_packages_before_the_leagues_and_no_password(tmp_p
     assert [path for path in kept if PASSWORD.encode() in path.read_bytes()] == []
 
 
+@pytest.mark.slow
 def test_what_was_resolved_is_used_again_even_after_the_cache_has_gone(tmp_path, index):
     index.add("dice", "1.0")
     dice = PRINTS_VERSION.replace("cards", "dice")
@@ -206,6 +207,7 @@ def test_what_release_2_recorded_installs_the_same_files_and_plays_on(tmp_path, 
     assert sorted(listings[:3]) == sorted(listings[3:])
 
 
+@pytest.mark.slow
 def test_a_recorded_package_that_the_index_has_lost_sets_aside_only_its_own_bot(tmp_path, index):
     bots = [with_requirements(tmp_path / "own", "cards"), "builtin:random", "builtin:greedy"]
     run(tmp_path, *bots, dependencies="fetch")

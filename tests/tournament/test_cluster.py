@@ -49,6 +49,8 @@ from tests.support import (
 from tests.support.probe_bot import LOG_PROCESS_ID, REUSABLE, processes_of, write_probe
 from tests.tournament.jobs import FailingJob, ParticularHostError
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK_ONLY = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 WITHOUT_ARENA = "import sys; sys.modules['arena'] = None\n"
 OTHER_PYTHON = """\

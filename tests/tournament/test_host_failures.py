@@ -88,6 +88,7 @@ def test_a_bot_that_the_kernel_killed_for_the_hosts_memory_did_not_crash(monkeyp
         child.close()
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_stopped_inside_a_finaliser_exits_silently(tmp_path):
     patch = """
 import os, signal, time

@@ -147,6 +147,7 @@ def test_a_process_larger_than_its_workers_share_of_the_budget_is_not_kept(tmp_p
         wait_until(lambda: not worker.waiting())
 
 
+@pytest.mark.slow
 def test_a_low_limit_on_open_files_only_means_fewer_idle_processes(tmp_path):
     file = write_league(tmp_path / "league.yaml", *[write_probe(tmp_path / "probe.py", REUSABLE)] * 60)
     prefix = ["sh", "-c", 'ulimit -n 300 && exec "$@"', "sh"]

@@ -28,6 +28,7 @@ def test_a_score_does_not_depend_on_whom_a_version_happened_to_meet(seats):
     assert np.abs(compute_scores(outcomes).values - truth).max() > 0.04
 
 
+@pytest.mark.slow
 def test_a_newcomer_among_40_is_settled_from_under_half_a_round_robin():
     measurements = newcomer(World.of(40, spread=0.5, rivalry=0.2, sizes=(2,), seed=1), cap=600)
     assert measurements["games to settle the newcomer"] < measurements["the same in a round robin"] / 2
@@ -35,6 +36,7 @@ def test_a_newcomer_among_40_is_settled_from_under_half_a_round_robin():
     assert measurements["ladders in the right order"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spread", "rivalry", "sizes"), [(0.0, 0.0, (2,)), (0.5, 0.4, (2,)), (0.5, 0.4, (2, 4))])
 def test_intervals_keep_their_coverage(spread, rivalry, sizes):
     measurements = [one_by_one(World.of(5, spread, rivalry, sizes, seed), cap=500) for seed in range(12)]
@@ -63,6 +65,7 @@ def test_copies_are_settled_as_equal_before_the_cap():
     assert simulation.games < 1000
 
 
+@pytest.mark.slow
 def test_games_go_to_two_close_versions_and_not_to_the_benchmarks_that_they_beat():
     trials = [close_versions(World.of(5, 0.0, 0.0, (2,), seed)) for seed in range(15)]
     averages = {key: mean(trial[key] for trial in trials) for key in trials[0]}

@@ -52,7 +52,7 @@ def test_luck_changes_the_ratings_but_no_game_and_workers_change_no_luck(tmp_pat
     assert sum(row["luck"][row["places"].index(1)] for row in rows) / len(rows) > 0.1
     assert "luck" not in cli("export", measured.folder).stdout
     assert re.search(r"null.*`luck: off`", cli("export", raw.folder, "--luck").stderr)
-    assert re.search(r"luck left in.*`luck: off`", cli("standings", raw.folder).stdout)
+    assert re.search(r"Luck is left in.*`luck: off`", cli("standings", raw.folder).stdout)
 
     assert "measuring luck" in stages_of(league(*BUILT_INS, **keys), raw.folder)
     assert (luck_in(raw), raw.standings()) == (luck_in(measured), measured.standings())
@@ -89,13 +89,14 @@ def test_luck_stops_at_the_first_forfeit(tmp_path):
     assert all(game["luck"][0] for game in cut)
 
 
+@pytest.mark.slow
 def test_a_store_of_the_first_release_is_raw_and_says_so_until_the_next_run(tmp_path):
     shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
     results = arena.load(tmp_path)
     before = results.standings()
     assert set(luck_in(results)) == {None}
-    assert re.search(r"(?s)results are raw.*`arena run`", cli("standings", tmp_path).stdout)
-    assert "results are raw" in cli("standings", tmp_path, "--format", "json").stderr
+    assert re.search(r"(?s)luck left in.*`arena run`", cli("standings", tmp_path).stdout)
+    assert "luck left in" in cli("standings", tmp_path, "--format", "json").stderr
     output = cli("run", RELEASED / "league.yaml", "--out", tmp_path)
     assert "measuring luck" in output.stderr
     assert "raw" not in output.stdout
@@ -104,6 +105,7 @@ def test_a_store_of_the_first_release_is_raw_and_says_so_until_the_next_run(tmp_
     assert "measuring luck" not in stages_of(RELEASED / "league.yaml", tmp_path)
 
 
+@pytest.mark.slow
 def test_a_board_is_fitted_once_and_the_results_keep_its_weights(tmp_path, monkeypatch):
     def fail_while_fitting(progress):
         if progress.stage == "fitting" and progress.done == 5:
@@ -188,7 +190,7 @@ def test_a_broken_model_is_the_games_failure(tmp_path, high_card, mistake):
     game = high_card(
         "return [self.luck_in(events, seats) for events in games]", f"luck = [0] * seats; return {mistake}"
     )
-    with pytest.raises(arena.GameError, match="No bot is to blame"):
+    with pytest.raises(arena.GameError, match="No bot caused this"):
         run(tmp_path, "builtin:random", "builtin:random", game=game, rules={})
 
 
@@ -215,6 +217,7 @@ def test_compare_takes_luck_out_unless_told_not_to_and_either_way_goes_on(tmp_pa
     assert None not in luck_in(arena.load(tmp_path / "out"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 3])
 def test_a_comparison_with_luck_out_has_the_same_score_with_a_narrower_interval(seats):
     from arena.games.bouffon.bots.greedy import choose

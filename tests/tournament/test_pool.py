@@ -32,6 +32,7 @@ def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypat
         assert not dropped.done
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_told_to_stop_while_it_exits_prints_nothing():
     for _ in range(10):
         pool_end, worker_end = Pipe()
@@ -46,6 +47,7 @@ def test_a_worker_that_is_told_to_stop_while_it_exits_prints_nothing():
         assert worker.communicate(timeout=30) == (None, b"")
 
 
+@pytest.mark.slow
 def test_a_timed_run_stops_cleanly_and_resumes_to_the_same_results(tmp_path):
     bot = write_bot(tmp_path / "slow.py", "time.sleep(0.4 if turn == 1 else 0); reply()")
     path = write_league(tmp_path / "league.yaml", bot, *["builtin:random"] * 6, games_per_bot=12, grading={"base": 1})
@@ -58,6 +60,7 @@ def test_a_timed_run_stops_cleanly_and_resumes_to_the_same_results(tmp_path):
     assert arena.load(tmp_path / "out").standings() == whole.standings()
 
 
+@pytest.mark.slow
 @pytest.mark.real_workers
 @pytest.mark.parametrize(
     ("entry", "message"),

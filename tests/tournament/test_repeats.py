@@ -26,6 +26,7 @@ def bots(tmp_path):
     return [write_bot(tmp_path / f"{name}.py", turn) for name, turn in turns.items()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{}, {"games": 5000}, {"within": "1%"}, {"seats": 3}, {"against": ["builtin:random"]}]
 )
@@ -94,6 +95,7 @@ def test_a_league_stops_early_and_claims_nothing(tmp_path, race, bots, keys):
     assert stored_games(arena.run(config, results.folder).folder) == games
 
 
+@pytest.mark.slow
 def test_stopping_early_keeps_the_balance_between_table_sizes(tmp_path, race, bots):
     results = run(tmp_path, *bots, **race, seats=[2, 3], games_per_bot=1920)
     by_size = [row_of_size["games"] for seats in (2, 3) for row_of_size in results.standings(seats=seats)]
@@ -107,6 +109,7 @@ def test_a_bot_that_varies_keeps_its_games_and_its_interval(tmp_path, race, bots
     assert widths["random"] < 0.2 < 0.5 < widths["one"]
 
 
+@pytest.mark.slow
 def test_the_workers_do_not_change_where_a_league_stops(tmp_path, race, bots):
     config = league(*bots, **race, games_per_bot=1000)
     one, three = (list(arena.run(config, tmp_path / str(workers), workers=workers).games()) for workers in (1, 3))
@@ -129,6 +132,7 @@ def test_a_grade_that_rests_on_repeats_is_a_question(tmp_path, race, bots, bench
     assert row_of(results, "best")["games"] == 64
 
 
+@pytest.mark.slow
 def test_repeated_games_accuse_nobody_and_are_marked_as_clear_nowhere(tmp_path):
     # Each bot always picks its number. The higher wins, except that 0 beats 5, which no strength can explain.
     picks = RACE.replace('[{"add": 1}, {"add": 2}, {"add": 3}]', '[{"add": number} for number in range(6)]')

@@ -47,6 +47,7 @@ def uninterrupted_run(tmp_path_factory):
     return path, outputs(folder / "out")
 
 
+@pytest.mark.slow
 def test_the_number_of_workers_changes_nothing(uninterrupted_run, tmp_path):
     path, expected = uninterrupted_run
     cli_process("run", path, "--out", tmp_path, "--workers", 5, env={"ARENA_CACHE": str(tmp_path / "elsewhere")})
@@ -73,6 +74,7 @@ PlayTable.run = run
     return os.environ | env_with_startup_code(tmp_path, patch)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop_signal", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_run_killed_at_random_moments_finishes_the_same(uninterrupted_run, held_env, tmp_path, stop_signal):
     path, expected = uninterrupted_run
@@ -94,6 +96,7 @@ def test_a_run_killed_at_random_moments_finishes_the_same(uninterrupted_run, hel
     assert outputs(tmp_path) == expected
 
 
+@pytest.mark.slow
 def test_a_killed_worker_blames_no_bot(uninterrupted_run, held_env, tmp_path):
     path, expected = uninterrupted_run
     with start_cli("run", path, "--out", tmp_path, "--workers", 2, env=held_env) as process:
@@ -106,6 +109,7 @@ def test_a_killed_worker_blames_no_bot(uninterrupted_run, held_env, tmp_path):
     assert outputs(tmp_path) == expected
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(uninterrupted_run, tmp_path):
     path, expected = uninterrupted_run
 

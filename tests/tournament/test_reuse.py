@@ -141,6 +141,7 @@ def test_a_version_is_excused_once_in_its_life_and_not_once_in_each_run(tmp_path
     assert not any(faults_of(results, "worn"))
 
 
+@pytest.mark.slow
 def test_two_bots_can_void_one_game_which_can_still_be_replayed_and_explained(tmp_path):
     bots = [
         write_probe(tmp_path / f"{name}.py", REUSABLE, f"assert games < {limit}; reply(seed % len(message['legal']))")

@@ -20,6 +20,8 @@ from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.local import LocalPool
 from tests.support import SANDBOX_KEYS, league, start_cli, stored_games, wait_until, write, write_bot
 
+pytestmark = pytest.mark.slow
+
 ONE_WORKER = SimpleNamespace(capacity=2, long_task_slots=1)
 SECONDS_PER_MOVE = {"a": 0.0001, "b": 0.003, "new": 0.0001, "slow": 1.0}
 

@@ -47,6 +47,7 @@ def test_rounding_keeps_each_end_of_an_interval_on_its_side_of_one_half(interval
     assert format_interval(in_json) == f"95% interval {on_screen}"
 
 
+@pytest.mark.slow
 def test_compare_gives_the_other_verdicts(tmp_path):
     assert compare("builtin:greedy", "builtin:greedy", "--margin", 0.15)["verdict"] == "equal"
     undecided = compare("builtin:greedy", "builtin:greedy", "--max-games", 11)
@@ -62,6 +63,7 @@ def test_a_seed_gives_the_first_releases_raw_score(seats, games, score):
     assert (result.games, result.score, result.seats) == (games, score, seats)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("raw", [False, True])
 def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_interruptions(tmp_path, raw):
     compare = partial(arena.compare, *PAIR, seats=[2, 3], raw=raw)
@@ -120,6 +122,7 @@ def test_an_undecided_comparison_continues_and_a_different_one_is_refused(tmp_pa
         arena.compare(*reversed(PAIR), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_out", [False, True])
 def test_a_forfeit_comes_with_a_command_that_reproduces_it(tmp_path, with_out):
     bot = write_bot(

@@ -166,6 +166,7 @@ def test_after_a_verdict_it_says_how_to_learn_the_size_and_that_command_goes_on(
     assert measured["games"] == stored_games(tmp_path / "out") > games_for_verdict
 
 
+@pytest.mark.slow
 def test_a_field_resumes_to_the_same_result_and_another_field_is_refused(programs, tmp_path, dial):
     new, old, *field = (tmp_path / f"pick{pick}" for pick in (7, 5, 4, 2))
     compare = partial(arena.compare, new, old, against=field, seats=[2, 3], games=200, game=dial, seed=1)

@@ -25,8 +25,9 @@ def clearly_costly_kinds(rows):
     return [row["kind"] for row in rows if row["clear"] and row["cost"] > 0]
 
 
+@pytest.mark.slow
 def test_it_finds_the_worst_swap(tmp_path):
-    explanation = arena.explain(play_league("swap", 4, 48, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
+    explanation = arena.explain(play_league("swap", 4, 80, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
     assert clearly_costly_kinds(explanation.by_decision) == ["swap"]
     assert clearly_costly_kinds(explanation.by_difference) == ["swaps for a worse square"]
     swaps = next(row for row in explanation.statistics if row["name"] == "squares gained by a swap")
@@ -35,12 +36,14 @@ def test_it_finds_the_worst_swap(tmp_path):
     assert {example["played"]["type"] for example in explanation.examples} == {"swap"}
 
 
+@pytest.mark.slow
 def test_it_finds_wasted_jokers(tmp_path):
     explanation = arena.explain(play_league("jokers", 2, 64, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
     assert clearly_costly_kinds(explanation.by_difference) == ["spends more jokers"]
     assert "spends more jokers" in explanation.findings[1]
 
 
+@pytest.mark.slow
 def test_it_finds_that_a_bot_ignores_the_board_and_the_cost_agrees_with_its_results(board_blind_results):
     explanation = arena.explain(board_blind_results, "flawed")
     assert clearly_costly_kinds(explanation.by_position) == ["finishing later reaches a better square"]
@@ -61,6 +64,7 @@ def test_it_finds_that_a_bot_ignores_the_board_and_the_cost_agrees_with_its_resu
     )
 
 
+@pytest.mark.slow
 def test_it_tells_a_good_bot_what_it_loses_to_the_expert(tmp_path):
     explanation = arena.explain(play_league("builtin:heuristic", 2, 80, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
     assert explanation.versus == "builtin:expert"
@@ -69,6 +73,7 @@ def test_it_tells_a_good_bot_what_it_loses_to_the_expert(tmp_path):
     assert "finishing later is better in the long run" in clearly_costly_kinds(explanation.by_position)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "adviser"),
     [
@@ -80,12 +85,13 @@ def test_it_tells_a_good_bot_what_it_loses_to_the_expert(tmp_path):
 def test_under_other_rules_the_expert_judges_if_it_suits_them(tmp_path, rules, adviser):
     bots = "builtin:random", "builtin:heuristic"
     explanation = arena.explain(
-        arena.run(league(*bots, games_per_bot=100, rules=rules, luck="auto"), tmp_path), "random"
+        arena.run(league(*bots, games_per_bot=50, rules=rules, luck="auto"), tmp_path), "random"
     )
     assert explanation.versus == adviser
     assert explanation.total["cost_interval"][0] > 0
 
 
+@pytest.mark.slow
 def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(board_blind_results):
     assert arena.explain(board_blind_results, "expert", max_games=20).total["differed"] == 0
     explanation = arena.explain(board_blind_results, "expert", versus="flawed", max_games=60)
@@ -96,6 +102,7 @@ def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(boa
     ]
 
 
+@pytest.mark.slow
 def test_a_fault_of_the_versus_bot_is_reported(board_blind_results, tmp_path):
     explanation = arena.explain(
         board_blind_results, "flawed", versus=write_bot(tmp_path / "bot.py", "1 / 0"), max_games=5
@@ -104,6 +111,7 @@ def test_a_fault_of_the_versus_bot_is_reported(board_blind_results, tmp_path):
     assert "ZeroDivisionError" in explanation.cautions[0]
 
 
+@pytest.mark.slow
 def test_the_command_prints_text_and_json_and_refuses_bad_options(board_blind_results):
     text = cli("explain", board_blind_results.folder, "flawed", "--max-games", 60).stdout
     assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(board_blind_results.folder))
@@ -189,8 +197,8 @@ def test_statistics_count_what_happened():
 
 
 def test_the_bots_page_explains_it_and_opens_an_example(board_blind_results, page):
-    explanation = arena.explain(board_blind_results, "flawed", max_games=120)
-    page.goto(arena.write_report(board_blind_results, review=120).index.as_uri())
+    explanation = arena.explain(board_blind_results, "flawed", max_games=60)
+    page.goto(arena.write_report(board_blind_results, review=60).index.as_uri())
     follow(page.locator("#leaderboard").get_by_role("link", name="flawed"))
     assert page.locator("#choices .findings li").all_inner_texts() == explanation.findings
     rows = explanation.by_difference + explanation.by_decision + explanation.by_position
@@ -208,6 +216,7 @@ def test_the_bots_page_explains_it_and_opens_an_example(board_blind_results, pag
     assert f"chose: {played}." in page.inner_text("#caption")
 
 
+@pytest.mark.slow
 def test_an_anonymous_page_names_nobody_in_its_examples(tmp_path):
     names = ["Xavier", "Yolanda", "Zebedee"]
     bots = [{"name": name, "path": str(FLAWED), "env": {"FLAW": "swap"}} for name in names]

@@ -65,7 +65,7 @@ def test_the_first_submit_makes_a_ladder_that_every_command_reads(tmp_path):
     (tmp_path / "bot.py").unlink()  # The ladder has its own copy, and does not need the cache either.
     assert "a ladder of 3 bots" in cli("run", "lad/league.yaml", "--dry-run", cwd=tmp_path).stdout
     completed = cli("run", "lad/league.yaml", cwd=tmp_path, env={"ARENA_CACHE": str(tmp_path / "another")})
-    assert "the ladder rests" in completed.stdout
+    assert "the ladder needs no more games" in completed.stdout
     assert re.search(r"\bresults\b.* lad\n\Z", completed.stdout)
     folder = tmp_path / "lad"
     rows = json.loads(cli("standings", folder, "--format", "json").stdout)
@@ -79,6 +79,7 @@ def test_the_first_submit_makes_a_ladder_that_every_command_reads(tmp_path):
     assert "balanced league" in cli("grades", folder, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_newcomer_meets_everyone_at_every_size_and_in_every_seat(tmp_path):
     folder = tmp_path / "lad"
     file = write_ladder_file(folder, seats=[2, 3], games_per_bot=24, bots=["builtin:greedy", "builtin:random"])
@@ -117,6 +118,7 @@ def test_workers_and_interruptions_change_no_game(tmp_path):
     assert exports[0] == exports[1]
 
 
+@pytest.mark.slow
 def test_versions_can_be_submitted_and_retired_while_the_ladder_runs(tmp_path):
     folder = tmp_path / "lad"
     file = write_ladder_file(folder, games_per_bot=1_000_000, margin="0.01%", bots=["builtin:random"] * 2)
@@ -161,7 +163,7 @@ def test_with_watch_a_run_waits_when_idle_and_resumes_for_a_new_version(tmp_path
         assert "too few versions" in next(line for line in run.stderr if "Waiting" in line)
         for name in ("v1", "v2"):
             submit_bot(folder, name)
-            assert "rests" in next(line for line in run.stderr if "Waiting" in line)
+            assert "needs no more games" in next(line for line in run.stderr if "Waiting" in line)
     finally:
         run.send_signal(signal.SIGINT)
         run.communicate()
@@ -170,6 +172,7 @@ def test_with_watch_a_run_waits_when_idle_and_resumes_for_a_new_version(tmp_path
     assert {len(game["bots"]) for game in arena.load(folder).games()} == {3}
 
 
+@pytest.mark.slow
 def test_a_cluster_plays_a_version_that_is_submitted_during_the_run(tmp_path):
     folder = tmp_path / "lad"
     file = write_ladder_file(folder, games_per_bot=12)
@@ -281,7 +284,7 @@ def test_a_target_that_is_not_a_ladder_is_refused_and_left_unchanged(tmp_path):
     arena.submit(bot, tmp_path / "lad")
     with pytest.raises(arena.InputError, match="holds a ladder"):
         arena.run(pair, tmp_path / "lad")
-    with pytest.raises(arena.InputError, match="only a ladder"):
+    with pytest.raises(arena.InputError, match="only on a ladder"):
         arena.run(pair, tmp_path / "league", watch=True)
 
 
@@ -292,7 +295,7 @@ def test_a_target_that_is_not_a_ladder_is_refused_and_left_unchanged(tmp_path):
         ({"margin": "2"}, "Write a share"),
         ({"margin": "50%"}, "below 50%"),
         ({"rank_by": "trueskill"}, "ranks by score"),
-        ({"grading": {"base": 1}}, "takes no `grading`"),
+        ({"grading": {"base": 1}}, "cannot have `grading`"),
     ],
 )
 def test_settings_that_do_not_fit_the_format_are_refused(tmp_path, keys, problem):
@@ -314,7 +317,7 @@ def test_the_report_draws_the_versions_in_the_order_that_they_came(tmp_path, pag
     assert first["x"] < second["x"]
     assert (first["y"] > second["y"]) == (scores["zeta <b>"] < scores["alpha"])
     assert page.locator("#progress .label").all_inner_texts() == ["greedy"]
-    assert "the ladder rests" in page.locator("#leaderboard").inner_text()
+    assert "the ladder needs no more games" in page.locator("#leaderboard").inner_text()
     follow(steps[1])
     assert page.locator("h1").inner_text().startswith("alpha")
 

@@ -77,6 +77,7 @@ def test_pairing_goes_on_where_it_helps_and_narrows_the_interval(tmp_path, high_
     assert paired.interval[1] - paired.interval[0] < 0.6 * (raw.interval[1] - raw.interval[0])
 
 
+@pytest.mark.slow
 def test_pairing_ends_after_its_trial_where_it_does_not_help(tmp_path):
     game = write_game(tmp_path, LATE_LUCK)["game"]
     bots = write_bot(tmp_path / "keep.py"), write_bot(tmp_path / "exchange.py", "reply(1)")

@@ -101,6 +101,7 @@ def test_a_bot_that_failed_to_start_was_sent_only_hello_and_then_nothing(tmp_pat
     assert "was sent nothing" in transcript(tmp_path / "out", games[3], status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_first_releases_games_have_no_bank(tmp_path):
     shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
     game = next(game["id"] for game in arena.load(tmp_path).games() if game["faults"])

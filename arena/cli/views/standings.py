@@ -77,7 +77,7 @@ def _legend(standings: Standings) -> list[str]:
     sentences = [
         "The bots are ordered by score."
         if standings.by == BY_SCORE
-        else "The bots are ordered by their TrueSkill rating.",
+        else "The bots are ordered by rating, which comes from TrueSkill.",
         "score: how often a bot finishes ahead of another, in %, with its 95% interval.",
         "possible ranks: the bot's true rank may be any of these, because of luck.",
     ]

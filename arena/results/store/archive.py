@@ -74,7 +74,7 @@ class Archive:
         """Map each game's id to what these versions printed in it, by player."""
         with self._file.transaction() as rows:
             row_ids = self._catalogue(rows).row_ids
-            return read_game_logs(rows, games, {version: row_ids[version] for version in versions})
+            return read_game_logs(rows, games, {version: row_ids[version] for version in row_ids.keys() & versions})
 
     def _pages(
         self, part: StorePart[Row], version: str, ids: range, newest_first: bool

@@ -38,6 +38,7 @@ def flagged_pairs(similarity):
     return {flag.bots for flag in similarity.flags}
 
 
+@pytest.mark.slow
 def test_every_kit_is_subtracted_and_a_renamed_copy_is_found_in_its_language(tmp_path):
     submissions, expected = {}, set()
     for language in KIT_LANGUAGES:
@@ -61,6 +62,7 @@ def test_every_kit_is_subtracted_and_a_renamed_copy_is_found_in_its_language(tmp
     assert any("Play was not compared" in caution and "Restore" in caution for caution in similarity.cautions)
 
 
+@pytest.mark.slow
 def test_the_teachers_starter_code_is_subtracted_and_a_ring_of_five_is_not(tmp_path):
     starter = {"helpers.py": BOT_SOURCES["fay"]}
     submissions = {name: starter | {"bot.py": BOT_SOURCES[name]} for name in ("cal", "lou", "ned")}
@@ -82,6 +84,7 @@ def test_a_kit_with_one_changed_word_is_not_flagged_but_a_short_copied_example_i
     assert flagged_pairs(arena.similar(run_league(tmp_path, submissions))) == {("taken", "example:high_roller")}
 
 
+@pytest.mark.slow
 def test_huge_and_hostile_files_are_named_and_hide_nothing_else(tmp_path):
     hostile = {"huge.py": "x = 1\n" * 10**6, "slow.java": "a<" * 50_000, "odd.py": bytes(range(256)), "no.ipynb": "{"}
     submissions = {"ada": {"bot.py": BOT_SOURCES["ada"]}, "eve": hostile | {"bot.py": BOT_SOURCES["ada"]}}

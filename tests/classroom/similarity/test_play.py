@@ -33,6 +33,7 @@ def run_dice_league(folder, **keys):
     return arena.run(league(folder / "in/*", game="liars_dice", rules={}, **keys), folder / "out").folder
 
 
+@pytest.mark.slow
 def test_it_works_for_any_game_and_keeps_bots_in_the_sandbox_even_if_the_league_did_not(tmp_path):
     escape_marker = tmp_path / "escaped"
     escape = f"import contextlib\nwith contextlib.suppress(OSError): open({str(escape_marker)!r}, 'w')"
@@ -65,9 +66,9 @@ def test_a_store_of_the_first_release_says_what_it_lacks(tmp_path):
     completed = cli("similar", tmp_path, "--format", "json")
     assert json.loads(completed.stdout) == []
     assert re.search(
-        r"release 1\.0.* no source of these bots, so they were checked only for identical files: \w", completed.stderr
+        r"Release 1\.0.* no source of these bots, so they were checked only for identical files: \w", completed.stderr
     )
-    assert "Run the league again" in completed.stderr
+    assert "run the league again" in completed.stderr
 
 
 def test_play_differs_only_between_two_bots_that_answered_and_disagree():

@@ -58,7 +58,7 @@ def test_a_seed_gives_the_same_export_as_on_linux(windows):
 def test_the_demo_needs_no_edit(windows):
     for part in ("bots", "configs"):
         shutil.copytree(ROOT / part, windows.folder / part)
-    assert "not isolated" in windows("run", "configs\\league.yaml", "--for", "20s").stderr
+    assert "not isolated" in windows("run", "configs\\league.yaml", "--for", "8s").stderr
 
 
 def test_other_peoples_bots_are_refused_and_pointed_to_wsl(windows):

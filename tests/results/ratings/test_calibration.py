@@ -71,6 +71,7 @@ def test_bots_that_no_games_connect_are_not_told_apart():
     assert not any(separation.is_clearly_above(upper, lower) for upper in (0, 1) for lower in (2, 3))
 
 
+@pytest.mark.slow
 def test_real_copies_are_indistinguishable_and_greedy_clearly_beats_random(tmp_path):
     rows = run(
         tmp_path, *["builtin:greedy"] * 3, "builtin:random", rules={}, games_per_bot=150, luck="auto"

@@ -23,6 +23,7 @@ def test_identical_bots_are_almost_never_marked(league):
     assert marked_maps(league, 100) <= 0.04
 
 
+@pytest.mark.slow
 def test_the_threshold_allows_for_stopping_at_the_first_mark():
     assert marked_when_stopped(60) <= 0.04 < marked_when_stopped(60, stops_early=False)
 

@@ -34,6 +34,7 @@ def expected_archive(folder):
     return answers
 
 
+@pytest.mark.slow
 def test_the_lists_agree_with_the_games(folder):
     expected = expected_archive(folder)
     assert any(answers["forfeits"] and answers["logs"] for answers in expected.values())

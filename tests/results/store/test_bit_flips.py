@@ -2,6 +2,8 @@
 
 from random import Random
 
+import pytest
+
 import arena
 from tests.results.store.stores import (
     QUESTIONS,
@@ -49,6 +51,7 @@ def count_refusals(folder, questions):
     return refusals
 
 
+@pytest.mark.slow
 def test_no_flip_changes_an_answer(folder):
     assert FLIPS // 4 < count_refusals(folder, QUESTIONS | {"archive": read_archive}) < FLIPS
 

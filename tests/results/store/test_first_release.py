@@ -45,6 +45,7 @@ def played_rows(folder):
     return [set(select(folder, f"SELECT * FROM {rows}")) for rows in PLAYED_ROWS]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("ratings_with_luck_left_in")
 @pytest.mark.parametrize("step", record.STEPS)
 @pytest.mark.parametrize("state", record.STATES)
@@ -61,6 +62,7 @@ def test_a_store_goes_on_as_under_the_first_release_and_nothing_played_is_rewrit
     assert select(course / "out", "PRAGMA user_version") == [(1 if step is record.read else 3,)]
 
 
+@pytest.mark.slow
 def test_a_source_is_stored_when_it_is_found_again_and_until_then_is_reported_as_not_kept(tmp_path):
     course = record.set_out(tmp_path / "course", "format-1-gauntlet-finished")
     out, league = course / "out", course / "gauntlet.yaml"
@@ -130,6 +132,7 @@ def test_migration_changes_no_answer_and_adds_checksums(format1_folder):
     assert set(read_answers(format1_folder).values()) == {REFUSED}
 
 
+@pytest.mark.slow
 def test_a_migration_that_is_killed_leaves_one_format_or_the_other(format1_folder, tmp_path):
     expected = read_answers(format1_folder)
     formats = set()

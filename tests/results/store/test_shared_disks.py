@@ -82,6 +82,7 @@ def test_a_run_on_nfs_says_so_first_and_never_uses_wal(mount, tmp_path):
     assert list(files_in(out)) == ["results.sqlite"]
 
 
+@pytest.mark.slow
 def test_existing_results_follow_the_disk_that_they_are_on(mount, tmp_path):
     out = copy_store(RELEASED / "format-1.sqlite", tmp_path / "out")
     games = list(arena.load(out).games())

@@ -29,6 +29,7 @@ def test_a_snapshot_does_not_read_the_store_that_replaced_its_own(folder, config
         list(snapshot.games())
 
 
+@pytest.mark.slow
 def test_reading_during_a_run_reports_no_damage(tmp_path):
     league = write_league(tmp_path / "league.yaml", *["builtin:random"] * 6, games_per_bot=400, rules=TINY_RULES)
     totals = set()

@@ -59,6 +59,7 @@ def test_a_broken_compiler_withholds_grades_until_an_update(tmp_path, broken_cc)
     assert grades_of(tmp_path / "out") == graded | dict.fromkeys(["bad", "typo"], ("excluded", "0"))
 
 
+@pytest.mark.slow
 def test_a_bot_that_was_named_stops_the_command_instead(tmp_path, broken_cc):
     write(tmp_path / "good.c", C_BOT)
     write_league(tmp_path / "league.yaml", "good.c", "builtin:random", "builtin:greedy")
@@ -102,6 +103,7 @@ def test_limits_that_the_kit_cannot_start_under_are_named(tmp_path):
     assert "20 MB" in rows[-1]["excluded"]
 
 
+@pytest.mark.slow
 def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_cc):
     output = cli_process("doctor", env={"PATH": broken_cc["PATH"].split(os.pathsep)[0]}).stdout
     assert re.search(r"\nPython +yes", output)
@@ -129,5 +131,6 @@ def test_a_tool_that_only_a_submission_reports_missing_does_not_stop_the_league(
     assert grades_of(tmp_path / "out") == {"odd": ("unclear", "")}
 
 
+@pytest.mark.slow
 def test_doctor_names_a_missing_toolchain(tmp_path):
     assert "apt install default-jdk-headless" in cli_process("doctor", env={"PATH": str(tmp_path)}).stdout

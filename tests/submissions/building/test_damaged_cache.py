@@ -139,6 +139,7 @@ def run_on_small_disk(tmp_path, cache):
     return run
 
 
+@pytest.mark.slow
 def test_a_bot_that_fills_the_disk_is_named_and_the_others_play(tmp_path, run_on_small_disk):
     large_builds = {
         "fails": "head -c 150M /dev/zero > big",

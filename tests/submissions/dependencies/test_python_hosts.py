@@ -189,6 +189,7 @@ def test_the_proxy_is_used(index, other_server, configure):
     assert other_server.requests[0] == f"{index.url}/simple/a/" and not index.requests
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("openssl"), reason="a certificate needs openssl, which is not installed")
 def test_certificates_are_checked_as_configured(configure, tmp_path):
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"

@@ -161,7 +161,7 @@ def test_a_choice_by_name_is_shown_with_the_files_that_were_skipped(tmp_path):
         "Entry point: main.py. Build: none.",
         "Not used: cards.py, greedy.py.",
         "Its Makefile is not run. If the bot needs that, set `build` in a bot.yaml.",
-        "greedy.py could also start a bot. To run another than main.py, set `entry` in a bot.yaml.",
+        "greedy.py could also start a bot. To run a file other than main.py, set `entry` in a bot.yaml.",
     ]
 
 
@@ -173,10 +173,10 @@ def test_a_choice_by_name_is_shown_with_the_files_that_were_skipped(tmp_path):
         ({"agent.py": OLD, "random_forest.py": NEW}, "random_forest.py could also start a bot."),
         ({"main.py": OLD, "a.ipynb": notebook(f"%%writefile main.py\n{NEW}")}, "It uses main.py as it was sent"),
         ({"run.sh": "java Main", "Main.java": java_bot("Main"), "Main.class": "x"}, "Nothing compiles Main.java"),
-        ({"main.py": "print(1)", "agent.py": NEW}, "main.py does not seem to speak the protocol. To run another"),
+        ({"main.py": "print(1)", "agent.py": NEW}, "main.py does not seem to speak the protocol. To run a file other"),
         (
             KIT | {"mine.zip": zipped({"bot.py": NEW})},
-            "It was taken from mine.zip. Not used, from beside that: main.py",
+            "It was taken from mine.zip. These files beside it are not used: main.py",
         ),
         (EDITED_KIT | {"mine.rar": "Rar!"}, "mine.rar was not opened."),
     ],

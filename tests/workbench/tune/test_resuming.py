@@ -34,6 +34,7 @@ def test_interruptions_change_nothing(dial):
     assert replace(resumed, folder=uninterrupted.folder, test_folder=uninterrupted.test_folder) == uninterrupted
 
 
+@pytest.mark.slow
 def test_it_continues_after_ctrl_c_and_after_a_kill(dial):
     command = dial.command("--out", dial.out, "--format", "json", param="X=1:0:10")
     journal, lines = dial.out / "tuning.journal", 0

@@ -47,6 +47,7 @@ def test_it_proves_a_gain_and_says_how_to_use_it(dial):
     assert {row["bot"]: row["env"] for row in stored.versions()} == {"tuned": result["env"], "start": {"X": "1"}}
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_workers_and_a_cluster_change_nothing(dial):
     options = {"against": [dial.opponent, {"path": dial.bot, "env": {"X": 4}}], "seats": [2, 3]}
