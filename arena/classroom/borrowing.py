@@ -135,7 +135,7 @@ def _kit_search(code_files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
             is_off = call["playouts"] == b"0" or (call["playouts"] and any(map(is_zero.search, texts.values())))
             if (call["prefix"] or b"namespace kit" in text) and not is_off:
                 place = _quote_line(path, text, call.start())
-                yield "kit:cpp", (f"It uses the search that comes with the kit, in {place}.")
+                yield "kit:cpp", f"It uses the search that comes with the kit, in {place}."
 
 
 def _samples(weights: bytes) -> list[bytes]:

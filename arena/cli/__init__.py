@@ -55,7 +55,7 @@ class _ArenaGroup(click.Group):
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:  # Click would turn it into status 1.
-            resume_hint = (" Run the same command again to continue.") if ctx.invoked_subcommand == "run" else ""
+            resume_hint = " Run the same command again to continue." if ctx.invoked_subcommand == "run" else ""
             _exit_with_message(f"\nInterrupted.{resume_hint}", _INTERRUPTED_EXIT_STATUS)
 
 

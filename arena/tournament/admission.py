@@ -122,7 +122,7 @@ def recipe_warnings(bots: Iterable[BotSpec | StoredBot]) -> list[str]:
 
 def note_on_left_out(bots: Iterable[StoredBot]) -> str | None:
     names = ", ".join(bot.name for bot in bots if bot.excluded)
-    return (f"These bots were left out, and the standings say why: {names}.") if names else None
+    return f"These bots were left out, and the standings say why: {names}." if names else None
 
 
 def require_toolchain(bot: BotSpec, refusal: Refusal | None) -> None:

@@ -203,7 +203,7 @@ def _note_on_precision(matchmaker: UntilPrecise, time_is_up: bool) -> str | None
     imprecise = matchmaker.imprecise_versions()
     if not imprecise:
         return None
-    advice = "" if time_is_up else (" They have played their `max_games`: raise that to continue.")
+    advice = "" if time_is_up else " They have played their `max_games`: raise that to continue."
     grades = format_count(len(imprecise), "grade")
     return (
         f"These grades are not yet as precise as `within` asks: {grades}. `arena grades` will ask about them.{advice}"

@@ -90,4 +90,4 @@ class Run:
         play_and_store(writer, matchmaker, self.pool, bots, conditions, luck, self.listener, self.deadline)
 
     def advice_to_continue(self) -> str:
-        return ("Run it again without --fresh to continue.") if self.options.fresh else ("Run it again to continue.")
+        return "Run it again without --fresh to continue." if self.options.fresh else "Run it again to continue."

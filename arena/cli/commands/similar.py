@@ -22,7 +22,7 @@ def similar(
     """Flag bots that may be copies, for staff to look at.
 
     It compares their code and their play, with each other and with the kits, the examples and the built-in bots.
-    A flag is a reason to look, not proof, and changes no grade. The matching lines go in DIR/similar.html.
+    A flag is a reason to look. It is not a proof, and changes no grade. The matching lines go in DIR/similar.html.
 
     \b
     Examples:

@@ -75,4 +75,4 @@ def _describe_faults(result: Tuning) -> str:
 
 def _resume_hint(interrupted: bool, fresh: bool) -> str:
     command = "the same command without --fresh" if fresh else "the same command"
-    return (f"{command} continues from there") + ("" if interrupted else ", with --for or a larger --max-games")
+    return f"{command} continues from there" + ("" if interrupted else ", with --for or a larger --max-games")

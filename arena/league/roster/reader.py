@@ -136,7 +136,7 @@ def _reason_to_skip(row: Row, student: Student, layout: Layout) -> str:
     if letters_and_digits(student.name) in _TEST_STUDENTS:
         return "it is the platform's test student"
     only_text = letters_and_digits(student.name + student.id + "".join(student.aliases))
-    return ("it is not a student") if only_text in _SUMMARY_LABELS or _MAX_POINTS_LABEL.fullmatch(only_text) else ""
+    return "it is not a student" if only_text in _SUMMARY_LABELS or _MAX_POINTS_LABEL.fullmatch(only_text) else ""
 
 
 class _RowReader:

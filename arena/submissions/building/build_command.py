@@ -53,7 +53,7 @@ class BuildFailedError(UnusableBotError):
         shown = [line[:300] for line in lines[:_MAX_MESSAGE_LINES]]
         if len(lines) > _MAX_MESSAGE_LINES:
             shown.append("...")
-        heading = "The build said:" if lines else ("The build printed nothing.")
+        heading = "The build said:" if lines else "The build printed nothing."
         hints = [match.expand(hint) for pattern, hint in _HINTS.items() if (match := re.search(pattern, output))]
         super().__init__("\n".join([f"It does not compile. {heading}", *shown, *hints[:1]]))
         self.output = output

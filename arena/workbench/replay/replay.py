@@ -133,7 +133,7 @@ def _summarise_rerun(result: RerunResult, name: str, requested: StoredGame, play
 
 
 def _heading(stored: StoredGame, player: int | None) -> str:
-    viewpoint = ("with nothing hidden") if player is None else f"as {stored.player_names[player]} saw it"
+    viewpoint = "with nothing hidden" if player is None else f"as {stored.player_names[player]} saw it"
     return f"Game {stored.id}, {viewpoint}: {format_players(stored)}"
 
 

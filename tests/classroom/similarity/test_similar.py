@@ -110,7 +110,7 @@ def test_the_most_alike_come_first_and_each_says_why(flags):
 def test_it_says_whose_play_it_could_not_judge(similar_run):
     for reason, name in [("left out", "ada-broken"), ("crash", "crasher"), ("chance", "joy"), ("plain", "dov")]:
         assert re.search(rf"Not compared in play \(.*{reason}.*\): .*{name}", similar_run.stderr)
-    assert "not proof" in similar_run.stderr
+    assert "not a proof" in similar_run.stderr
 
 
 def test_a_bot_with_nothing_but_a_staff_bots_code_is_named_and_not_flagged(similar_run):
