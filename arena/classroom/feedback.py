@@ -58,7 +58,7 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
     file_names = [f"{stem}.html" for stem in stems]
     folder = store.folder / STUDENT_FEEDBACK_FOLDER
     notes: list[str] = []
-    with replacing_folder(folder, "grades", private=True, tell=notes.append) as draft:
+    with replacing_folder(folder, "grades", private=True, add_note=notes.append) as draft:
         for file_name, grade in zip(file_names, grades, strict=True):
             (draft / file_name).write_bytes(renderer.render_page(grade, grade.match.student.label))
     entries, problems = _plan_zip(grades, file_names, {bot.name: bot for bot in store.bots()})

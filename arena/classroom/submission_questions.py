@@ -138,10 +138,8 @@ def ask_about_zero(grade: Grade, forfeit_log: ForfeitLog) -> Question:
             kind = questions.HOST
         evidence = suspicion or f"It forfeited every game. {summarise_failure(forfeit_log.first_fault(bot.version))}"
     elif marks and marks.points > 0 and grade.penalty and grade.lateness:
-        cause, evidence = (
-            "late",
-            (f"{grade.lateness.describe()} The late penalty removes all its {marks.points:g} points."),
-        )
+        cause = "late"
+        evidence = f"{grade.lateness.describe()} The late penalty removes all its {marks.points:g} points."
     else:
         cause, evidence = "no points", "It played, but earned no points."
     otherwise = override_advice(grade.match.student)

@@ -94,7 +94,7 @@ def creating_private_folder(folder: Path, command: str) -> Iterator[Path]:
 
 @contextmanager
 def replacing_folder(
-    folder: Path, command: str, private: bool = False, tell: Callable[[str], object] | None = None
+    folder: Path, command: str, private: bool = False, add_note: Callable[[str], object] | None = None
 ) -> Iterator[Path]:
     """Yield an empty draft, which then replaces a folder that `arena COMMAND` wrote earlier.
 
@@ -102,7 +102,8 @@ def replacing_folder(
     holds the replaced folder as `old`, and a file that the writer keeps locked. The next call removes what a killed
     command has left.
 
-    Give `tell` for a folder that people open. If they have changed it, it is then kept, and `tell` gets a note.
+    Pass `add_note` for a folder that people may edit. An edited folder is then kept under a new name, and `add_note`
+    is called with a message that says so.
     """
     try:
         with _locking_parent(folder):
@@ -115,10 +116,10 @@ def replacing_folder(
             (draft / MARKER_FILE).write_bytes(_marker_for(draft, command))
             with _locking_parent(folder):
                 _require_written_by_arena(folder, command)
-                if tell and _was_changed(folder, command):
+                if add_note and _was_changed(folder, command):
                     backup = unused_backup_path(folder)
                     rename(folder, backup)
-                    tell(f"{folder} may hold changes of yours, so the old folder is kept as {backup.name}.")
+                    add_note(f"{folder} may hold changes of yours, so the old folder is kept as {backup.name}.")
                 elif folder.exists():
                     rename(folder, scratch / _OLD)
                 rename(draft, folder)

@@ -45,14 +45,14 @@ def write_report(
     store = StoreReader(Path(folder)).snapshot()
     listener = progress or ignore_progress
 
-    def tell(note: str) -> None:
+    def add_note(note: str) -> None:
         listener(progress_note(note))
 
-    with replacing_folder(store.folder / REPORT_FOLDER, "report", tell=tell) as draft:
+    with replacing_folder(store.folder / REPORT_FOLDER, "report", add_note=add_note) as draft:
         aliases = Aliases(store.settings, store.bots(), anonymous)
         league, game_ids = publish_league(store, aliases, review, listener)
         write_site(league, map(GamePublisher(store, aliases).game, game_ids), draft)
-    return Report(store.folder / REPORT_FOLDER / "index.html", write_feedback(store, anonymous, tell))
+    return Report(store.folder / REPORT_FOLDER / "index.html", write_feedback(store, anonymous, add_note))
 
 
 def write_replay(store: StoreReader, game_id: int, path: Path, logs: GameLogs | None = None) -> Path:

@@ -22,7 +22,7 @@ _MAX_PARAGRAPH_BYTES = 10_000
 _MAX_STEM_LENGTH = 50
 
 
-def write_feedback(store: StoreReader, anonymous: bool, tell: Callable[[str], object]) -> Path:
+def write_feedback(store: StoreReader, anonymous: bool, add_note: Callable[[str], object]) -> Path:
     store = store.snapshot()
     bots = store.bots()
     aliases = Aliases(store.settings, bots, anonymous)
@@ -30,7 +30,7 @@ def write_feedback(store: StoreReader, anonymous: bool, tell: Callable[[str], ob
     ranked = len(store.playing())
     forfeits = forfeits_by_version(store.games())
     files = _file_names(bots)
-    with replacing_folder(store.folder / FEEDBACK_FOLDER, "report", private=True, tell=tell) as draft:
+    with replacing_folder(store.folder / FEEDBACK_FOLDER, "report", private=True, add_note=add_note) as draft:
         for bot in bots:
             heading = [f"{bot.name}, in {store.settings.name}"]
             if (alias := aliases.name(bot.name)) != bot.name:

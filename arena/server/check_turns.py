@@ -43,7 +43,7 @@ class Slots:
 
 def waiting_in_order(checks: Sequence[Check]) -> list[Check]:
     """Return the waiting checks in the order of their turns. Within a team, the newest upload is first."""
-    places_held = _slots_held(checks)
+    slots_held = _slots_held(checks)
     waiting = [check for check in checks if check.started is None]
     first_requests: dict[int, int] = {}
     for check in waiting:
@@ -51,7 +51,7 @@ def waiting_in_order(checks: Sequence[Check]) -> list[Check]:
     return sorted(
         waiting,
         key=lambda check: (
-            places_held[check.team],
+            slots_held[check.team],
             not check.is_first_try,
             check.teams_last_turn,
             first_requests[check.team],
@@ -61,11 +61,11 @@ def waiting_in_order(checks: Sequence[Check]) -> list[Check]:
 
 
 def check_to_start(checks: Sequence[Check], slots: Slots, now: float) -> Check | None:
-    places_held = _slots_held(checks)
+    slots_held = _slots_held(checks)
     quick = sum(check.started is not None and now - check.started < SECONDS_OF_A_QUICK_CHECK for check in checks)
-    if quick >= slots.for_quick_checks or places_held.total() >= slots.in_all:
+    if quick >= slots.for_quick_checks or slots_held.total() >= slots.in_all:
         return None
-    return next((check for check in waiting_in_order(checks) if places_held[check.team] < MAX_CHECKS_PER_TEAM), None)
+    return next((check for check in waiting_in_order(checks) if slots_held[check.team] < MAX_CHECKS_PER_TEAM), None)
 
 
 def check_to_interrupt(checks: Sequence[Check], slots: Slots, now: float) -> Check | None:
@@ -73,20 +73,20 @@ def check_to_interrupt(checks: Sequence[Check], slots: Slots, now: float) -> Che
 
     The stopped check waits for a free slot, and then starts again. It can never stop another, so all of them finish.
     """
-    places_held = _slots_held(checks)
-    is_full = places_held.total() >= slots.in_all
+    slots_held = _slots_held(checks)
+    is_full = slots_held.total() >= slots.in_all
     slow = [check for check in checks if check.started is not None and now - check.started > SECONDS_BEFORE_GIVING_WAY]
     for waiting in waiting_in_order(checks):
-        team_is_full = places_held[waiting.team] >= MAX_CHECKS_PER_TEAM
+        team_is_full = slots_held[waiting.team] >= MAX_CHECKS_PER_TEAM
         if not waiting.is_first_try or not (is_full or team_is_full):
             continue
         if own_older := [check for check in slow if check.team == waiting.team and check.job < waiting.job]:
             return min(own_older, key=lambda check: check.job)
         if not team_is_full and (
-            rivals := [check for check in slow if places_held[check.team] > places_held[waiting.team]]
+            rivals := [check for check in slow if slots_held[check.team] > slots_held[waiting.team]]
         ):
             # The check that started last has the least work to lose.
-            return max(rivals, key=lambda check: (places_held[check.team], check.started))
+            return max(rivals, key=lambda check: (slots_held[check.team], check.started))
     return None
 
 

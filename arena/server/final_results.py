@@ -110,7 +110,8 @@ def revealed_steps(competition: Competition, outcome: FinalOutcome) -> list[int]
 
 def is_public(competition: Competition) -> bool:
     """Return whether the final's pages are public. They are from the moment that the winner is revealed."""
-    return competition.stage == CLOSED and competition.database.fact("revealed") in (0, 1)  # 0 is the replay.
+    # Step 1 shows the winner. After it comes step 0, the top table's replay.
+    return competition.stage == CLOSED and competition.database.fact("revealed") in (0, 1)
 
 
 def reveal(competition: Competition, steps: int) -> None:

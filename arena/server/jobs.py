@@ -109,7 +109,7 @@ def read_result(database: Database, job: QueuedJob) -> bytes | None:
 
 def max_running_jobs(slots: Slots) -> int:
     """Return how many jobs can run at once: the checks, the extras, and one update of the ladder."""
-    return slots.in_all + _places_for_extras(slots) + 1
+    return slots.in_all + _slots_for_extras(slots) + 1
 
 
 def count_running(database: Database, kinds: Collection[str] = (CHECK, *LADDER_UPDATES, *EXTRAS)) -> int:
@@ -139,12 +139,12 @@ def _next_job(database: Database, slots: Slots, with_checks: bool) -> int | None
         job_id = database.value(f"SELECT id FROM jobs WHERE {_IS_READY} AND kind IN {LADDER_UPDATES}", now)
     if job_id is None and with_checks and (check := check_to_start(_read_checks(database), slots, now)):
         job_id = check.job
-    if job_id is None and count_running(database, EXTRAS) < _places_for_extras(slots):
+    if job_id is None and count_running(database, EXTRAS) < _slots_for_extras(slots):
         job_id = database.value(_NEXT_EXTRA_QUERY, now)
     return job_id
 
 
-def _places_for_extras(slots: Slots) -> int:
+def _slots_for_extras(slots: Slots) -> int:
     return slots.for_quick_checks - 1
 
 

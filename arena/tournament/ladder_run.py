@@ -82,7 +82,7 @@ def _wait_for_a_change(field: LadderField, deadline: RunDeadline) -> bool:
 
 def _resting_message(folder: Path, has_tables: bool, watch: bool) -> str:
     state = (
-        ("Every pair is settled, so the ladder needs no more games.")
+        "Every pair is settled, so the ladder needs no more games."
         if has_tables
         else "The ladder has too few versions for a table."
     )

@@ -38,7 +38,7 @@ def uncompared_code_cautions(codes: Mapping[ComparedBot, CodeHashes]) -> Iterato
             f"{_list_all(never_kept)}. To store their source, run the league again with the submissions in place."
         )
     if unreadable:
-        yield (f"These bots were not compared, because their files could not be read: {_list_all(unreadable)}.")
+        yield f"These bots were not compared, because their files could not be read: {_list_all(unreadable)}."
     if no_source:
         yield (
             "These bots were not compared in code, because they have no source of their own in a known language: "
@@ -51,7 +51,7 @@ def uncompared_code_cautions(codes: Mapping[ComparedBot, CodeHashes]) -> Iterato
             f"{_list_all(too_large)}."
         )
     if too_slow:
-        yield (f"These files took too long to read, which is unusual for ordinary code: {_list_all(too_slow)}.")
+        yield f"These files took too long to read, which is unusual for ordinary code: {_list_all(too_slow)}."
 
 
 def common_code_caution(bots: Sequence[ComparedBot], class_size: int) -> Iterator[str]:

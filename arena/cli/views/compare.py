@@ -35,8 +35,8 @@ def show_comparison(result: Comparison, output_format: str, folder: Path | None)
     if any(count for _, count in faults):
         print_lines(f"faults   {', '.join(f'{name} {count:,}' for name, count in faults)}; they count as losses")
     if folder:
-        can_go_on = result.stopped_by in ("interrupt", "time")
-        hint = "; run the same command to continue" if can_go_on else ", for `arena logs`, `replay` and `report`"
+        can_continue = result.stopped_by in ("interrupt", "time")
+        hint = "; run the same command to continue" if can_continue else ", for `arena logs`, `replay` and `report`"
         print_lines(f"results  {quote_for_shell(folder)}{hint}")
     if result.by_opponent:
         _show_opponents(result)

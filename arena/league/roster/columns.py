@@ -55,7 +55,7 @@ def find_layout(path: Path, rules: RosterRules, strict: bool = True) -> Layout:
     ):
         sheets = named_sheets
     elif rules.sheet and strict:
-        titles = format_list([sheet.title for sheet in sheets if sheet.title]) or ("none, because it is not a workbook")
+        titles = format_list([sheet.title for sheet in sheets if sheet.title]) or "none, because it is not a workbook"
         raise InputError(f"{path} has no sheet '{one_line(rules.sheet)}'. Its sheets are: {titles}.")
     layouts = [layout for sheet in sheets if (layout := _find_sheet_layout(sheet, rules.columns))]
     best = max(layouts, key=_layout_quality, default=None)

@@ -59,9 +59,7 @@ def describe_matching_problems(matching: Matching, bots: Sequence[MatchableBot])
             "on` to the league file if the groups are teams, and `teams: off` if they are not."
         )
     if missing:
-        caveat = (
-            (" They get no grade while a submission may still be theirs.") if matching.unresolved_submissions else ""
-        )
+        caveat = " They get no grade while a submission may still be theirs." if matching.unresolved_submissions else ""
         problems.append(
             f"These students on the roster have no submission: {format_list(missing, MAX_NAMES_SHOWN)}.{caveat}"
         )

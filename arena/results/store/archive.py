@@ -74,6 +74,7 @@ class Archive:
         """Map each game's id to what these versions printed in it, by player."""
         with self._file.transaction() as rows:
             row_ids = self._catalogue(rows).row_ids
+            # A version that never entered the ladder, such as a rejected upload, has no row.
             return read_game_logs(rows, games, {version: row_ids[version] for version in row_ids.keys() & versions})
 
     def _pages(

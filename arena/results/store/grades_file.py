@@ -86,6 +86,7 @@ def read_grades_file(path: Path) -> list[GradesFileRow]:
                 body = sheet.rows[header_index + 1 :]
                 return _with_keys([{title: row.cell(column) for column, title in titled_columns} for row in body])
     with suppress(OSError), path.open("rb") as file:
+        # A file that arena wrote has a column `computed`, so this may be a grades file that was saved wrongly.
         if b"computed" in file.read(_MAX_HEADER_BYTES):
             raise InputError(
                 f'{path} cannot be read, so any grades that you typed in it would be lost. Save it as "CSV UTF-8" '

@@ -106,7 +106,7 @@ def describe_values_near_ends(spec: TuningSpec, best: Values) -> str:
         if not parameter.is_whole and abs(parameter.position_of(value) - 0.5) > 0.5 - _RANGE_END_SHARE:
             near_ends.append(f"{parameter.name}={format_number(value)}")
     return (
-        (f"These values are near the end of their range: {format_list(near_ends)}. A wider range may gain more.")
+        f"These values are near the end of their range: {format_list(near_ends)}. A wider range may gain more."
         if near_ends
         else ""
     )

@@ -141,7 +141,7 @@ def _parse_parameter(name: str, numbers: str | Iterable[Number]) -> Parameter:
     prefix = f"The parameter {name} is {quote(':'.join(parts), 80)}"
     if len(parts) != 3:
         comma_hint = (
-            (" Write decimals with a point, and separate the numbers with colons.") if "," in "".join(parts) else ""
+            " Write decimals with a point, and separate the numbers with colons." if "," in "".join(parts) else ""
         )
         raise InputError(f"{prefix}. Give three numbers, START:LOW:HIGH, {_EXAMPLE}.{comma_hint}")
     for role, part in zip(("START", "LOW", "HIGH"), parts, strict=True):

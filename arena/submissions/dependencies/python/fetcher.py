@@ -44,7 +44,7 @@ _URL_DEPENDENCY = re.compile(r"for package `(\S+)`.*Package `(\S+)` was included
 class WheelFetcher:
     def __init__(self) -> None:
         self._solutions: dict[ResolutionInput, list[ChosenRelease]] = {}
-        """Many bots of a class ask for the same packages, so each manifest is resolved only once."""
+        """Many bots of a class ask for the same packages, so each request is resolved only once."""
 
     def fetch(self, requirements: Requirements, provided: tuple[Package, ...], own: bool) -> tuple[Package, ...]:
         """Return the packages that meet the requirements, except those that are provided.
@@ -72,26 +72,26 @@ class WheelFetcher:
     def _fetch(
         self, requirements: Requirements, provided: tuple[Package, ...], workspace: Workspace
     ) -> tuple[Package, ...]:
-        manifest = ResolutionInput(
+        request = ResolutionInput(
             required=tuple(sorted(map(str, requirements.required))),
             constraints=tuple(sorted(map(str, requirements.constraints))),
             excluded=(THIS_PROJECT, *sorted(requirements.local_sources)),
             provided=provided,
         )
-        if manifest not in self._solutions:
-            self._solutions[manifest] = self._solve(manifest, workspace)
-        requirements.refuse_external_sources([release.name for release in self._solutions[manifest]])
+        if request not in self._solutions:
+            self._solutions[request] = self._solve(request, workspace)
+        requirements.refuse_external_sources([release.name for release in self._solutions[request]])
         provided_releases = {(package.name, Version(package.version)) for package in provided}
         releases = [
-            each for each in self._solutions[manifest] if (each.name, Version(each.version)) not in provided_releases
+            each for each in self._solutions[request] if (each.name, Version(each.version)) not in provided_releases
         ]
         workspace.meter.check_count(len(releases))
         return tuple(self._download(release, requirements, workspace.meter) for release in releases)
 
     def _download_again(self, package: Package, requirements: Requirements, workspace: Workspace) -> None:
-        manifest = ResolutionInput(tuple(map(str, requirements.required)), with_dependencies=False)
+        request = ResolutionInput(tuple(map(str, requirements.required)), with_dependencies=False)
         try:
-            releases = uv.resolve(manifest, self._index, workspace)
+            releases = uv.resolve(request, self._index, workspace)
         except UvFailure as failure:
             if not failure.has_no_solution:
                 raise
@@ -106,18 +106,18 @@ class WheelFetcher:
             "unclear",
         )
 
-    def _solve(self, manifest: ResolutionInput, workspace: Workspace) -> list[ChosenRelease]:
+    def _solve(self, request: ResolutionInput, workspace: Workspace) -> list[ChosenRelease]:
         """Resolve with the provided wheels alone, or else with their versions, and only then with other versions."""
-        if manifest.provided:
+        if request.provided:
             with suppress(UvFailure):
-                return uv.resolve(manifest, None, workspace)
-            pins = tuple(f"{package.name}=={package.version}" for package in manifest.provided)
+                return uv.resolve(request, None, workspace)
+            pins = tuple(f"{package.name}=={package.version}" for package in request.provided)
             try:
-                return uv.resolve(replace(manifest, constraints=manifest.constraints + pins), self._index, workspace)
+                return uv.resolve(replace(request, constraints=request.constraints + pins), self._index, workspace)
             except UvFailure as failure:
                 if not failure.has_no_solution:
                     raise
-        return uv.resolve(manifest, self._index, workspace)
+        return uv.resolve(request, self._index, workspace)
 
     def _download(self, release: ChosenRelease, requirements: Requirements, meter: QuotaMeter) -> Package:
         """Download the wheel that fits this host best, of those with a hash that the author allows."""

@@ -1,4 +1,4 @@
-"""Run uv on manifests that arena has written. uv never sees a file of a submission, and never builds a package."""
+"""Run uv on requirements that arena has written. uv never sees a file of a submission, and never builds a package."""
 
 import math
 import os
@@ -30,7 +30,7 @@ _WHEEL_NAME = re.compile(r"([A-Za-z0-9][\w.]*)-([\w.!+]+)-[\w.+-]+\.whl", re.ASC
 
 @dataclass(frozen=True)
 class ResolutionInput:
-    """A manifest is the input of one resolution. Each line is a name with extras and versions, and nothing else."""
+    """This is what uv is asked to resolve. Each line is a name with extras and versions, and nothing else."""
 
     required: tuple[str, ...]
     constraints: tuple[str, ...] = ()
@@ -57,24 +57,24 @@ class UvFailure(Exception):
         return "No solution found" in str(self)
 
 
-def resolve(manifest: ResolutionInput, index: PythonIndex | None, workspace: Workspace) -> list[ChosenRelease]:
+def resolve(request: ResolutionInput, index: PythonIndex | None, workspace: Workspace) -> list[ChosenRelease]:
     """Return the releases that uv chooses, or raise UvFailure. Without an index, only the provided wheels are used."""
     inputs = {
-        "requirements.in": manifest.required,
-        "constraints.in": manifest.constraints,
-        "excluded.in": manifest.excluded,
+        "requirements.in": request.required,
+        "constraints.in": request.constraints,
+        "excluded.in": request.excluded,
     }
     for name, lines in inputs.items():
         (workspace.project / name).write_text("".join(f"{line}\n" for line in lines))
     # uv keeps the versions that are already in its output, where it can.
     lock_file = workspace.project / _LOCK_FILE
-    preferred = [f'{{name = "{name}", version = "{version}"}}' for name, version in _releases(manifest.provided)]
+    preferred = [f'{{name = "{name}", version = "{version}"}}' for name, version in _releases(request.provided)]
     lock_file.write_text(f'lock-version = "1.0"\ncreated-by = "arena"\npackages = [{", ".join(preferred)}]\n')
     arguments = ["compile", "requirements.in", "--constraints=constraints.in", "--excludes=excluded.in"]
     arguments += [f"--output-file={_LOCK_FILE}", "--index-strategy=unsafe-best-match"]  # This is how pip searches.
-    if not manifest.with_dependencies:
+    if not request.with_dependencies:
         arguments.append("--no-deps")
-    link_pages = [_write_link_page(manifest.provided, workspace).as_uri()] if manifest.provided else []
+    link_pages = [_write_link_page(request.provided, workspace).as_uri()] if request.provided else []
     indexes = []
     variables = {}
     if index:
