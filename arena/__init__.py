@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from arena.workbench.tune.api import tune
     from arena.workbench.tune.result import Tuning, TuningInterrupted
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 
 __all__ = [
     "ArenaError",
