@@ -329,20 +329,20 @@ def _with_a_row_a_line(expected):
     return spelled(expected) + "\n"
 
 
-def main():
+def record_folders(target, recorders):
     NEUTRAL.mkdir()
-    RECORDED.mkdir(exist_ok=True)
+    target.mkdir(exist_ok=True)
     os.environ["ARENA_CACHE"] = str(NEUTRAL / "cache")
     try:
-        for name in sys.argv[1:] or RECORDERS:
-            expected = RECORDERS[name](NEUTRAL / name)
-            _pack(NEUTRAL / name, RECORDED / f"{name}.zip")
+        for name in sys.argv[1:] or recorders:
+            expected = recorders[name](NEUTRAL / name)
+            _pack(NEUTRAL / name, target / f"{name}.zip")
             if name in GOING_ON:
                 expected["afterwards"] = GOING_ON[name](NEUTRAL / name)
-            write(RECORDED / f"{name}.json", _with_a_row_a_line(without(ESTIMATES | WORDING, expected)))
+            write(target / f"{name}.json", _with_a_row_a_line(without(ESTIMATES | WORDING, expected)))
     finally:
         shutil.rmtree(NEUTRAL)
 
 
 if __name__ == "__main__":
-    main()
+    record_folders(RECORDED, RECORDERS)

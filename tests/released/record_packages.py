@@ -1,6 +1,6 @@
-"""Record a league whose packages release 2.0 resolved, and the files that it installed for them.
+"""Record a league whose packages a release resolved, and the files that it installed for them.
 
-Usage, from the top of this repository: python -m tests.released.record_packages PATH_OF_ARENA_2.0
+Usage, from the top of this repository: python -m tests.released.record_packages PATH_OF_ITS_ARENA FORMAT
 """
 
 import hashlib
@@ -52,7 +52,7 @@ def installed_files(folder):
     return {path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
 
 
-def record(arena, folder):
+def record(arena, store_format, folder):
     write_files(folder / "kept", BOTS | {"league.yaml": LEAGUE})
     with FakePythonIndex() as index, FakeNpmRegistry() as registry:
         publish(index, registry)
@@ -63,7 +63,7 @@ def record(arena, folder):
     shutil.rmtree(folder / "kept/out/report", ignore_errors=True)
     shutil.copytree(folder / "cache/downloads", folder / "kept/downloads")
     environments = [installed_files(path) for path in (folder / "cache/environments").iterdir() if path.is_dir()]
-    target = Path(__file__).with_name("format-2") / "packages"
+    target = Path(__file__).with_name(f"format-{store_format}") / "packages"
     target.with_suffix(".json").write_text(json.dumps(sorted(environments, key=len), indent=1) + "\n")
     shutil.make_archive(target, "zip", folder / "kept")
 
@@ -71,6 +71,6 @@ def record(arena, folder):
 if __name__ == "__main__":
     NEUTRAL.mkdir()
     try:
-        record(sys.argv[1], NEUTRAL)
+        record(*sys.argv[1:], NEUTRAL)
     finally:
         shutil.rmtree(NEUTRAL)

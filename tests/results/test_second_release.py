@@ -1,9 +1,8 @@
 """Test that folders of format 2, which release 2.0 made, open completely and continue as they did then."""
 
-import json
-import shutil
 import time
 import zipfile
+from functools import partial
 
 import pytest
 
@@ -13,64 +12,26 @@ from arena.results.store.reader import StoreReader
 from arena.server import tokens
 from arena.server.competition import open_competition
 from tests.released import record_format_2 as record
+from tests.released.checks import (
+    assert_as_recorded,
+    assert_opens_and_stays_unchanged,
+    assert_store_as_recorded,
+    sign_in_as,
+    unpack_recorded,
+)
 from tests.server.servers import InProcessServer
-from tests.server.support import Person
 from tests.support import cli, write, write_zip
 
 
 @pytest.fixture
 def unpack(tmp_path):
-    """Return a function that gives a copy of a recorded folder, and the values that were recorded for it."""
-
-    def unpack(name):
-        shutil.unpack_archive(record.RECORDED / f"{name}.zip", tmp_path / name)
-        return tmp_path / name, json.loads((record.RECORDED / f"{name}.json").read_text())
-
-    return unpack
-
-
-def assert_as_recorded(actual, recorded, location="it"):
-    """Assert that the values are equal, except for added keys and for rounding in the last digit.
-
-    A later release may add keys, and another host may round differently.
-    """
-    if isinstance(recorded, dict):
-        assert actual.keys() >= recorded.keys(), location
-        for key in recorded:
-            assert_as_recorded(actual[key], recorded[key], f"{location}.{key}")
-    elif isinstance(recorded, list):
-        assert len(actual) == len(recorded), location
-        for position, item in enumerate(recorded):
-            assert_as_recorded(actual[position], item, f"{location}[{position}]")
-    elif isinstance(recorded, float):
-        assert actual == pytest.approx(recorded, abs=3e-4), location
-    else:
-        assert actual == recorded, location
-
-
-def assert_store_as_recorded(results, expected):
-    StoreReader(results).verify()
-    for part, actual in record.contents(results).items():
-        assert_as_recorded(actual, expected[part], part)
-
-
-def sign_in_as(server, name):
-    credentials = server.accounts("link", name)  # The recorded link and token expire, so make new ones.
-    return Person(server, credentials["token"]).sign_in(credentials["link"])
-
-
-def files_in(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return partial(unpack_recorded, record.RECORDED, tmp_path)
 
 
 @pytest.mark.usefixtures("ratings_with_luck_left_in")
 @pytest.mark.parametrize("name", record.RECORDERS)
 def test_a_folder_opens_completely_and_reading_changes_nothing(unpack, name):
-    folder, expected = unpack(name)
-    before = files_in(folder)
-    store = min(folder.rglob("results.sqlite"), key=lambda path: len(path.parts))
-    assert_store_as_recorded(store.parent, expected)
-    assert files_in(folder) == before
+    assert_opens_and_stays_unchanged(*unpack(name))
 
 
 def test_ratings_that_were_saved_with_luck_left_in_are_not_used(unpack):

@@ -39,7 +39,7 @@ from tests.support import (
     write,
     zipped,
 )
-from tests.tournament.test_cluster import Cluster
+from tests.tournament.clusters import Cluster
 
 pytestmark = pytest.mark.slow
 

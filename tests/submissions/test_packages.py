@@ -186,8 +186,9 @@ def test_a_wrong_key_is_explained(tmp_path, index, keys, message):
 
 
 @pytest.mark.needs_programs("node", "npm")
-def test_what_release_2_recorded_installs_the_same_files_and_plays_on(tmp_path, index):
-    released = ROOT / "tests/released/format-2"
+@pytest.mark.parametrize("store_format", [2, 3])
+def test_what_a_release_recorded_installs_the_same_files_and_plays_on(tmp_path, index, store_format):
+    released = ROOT / f"tests/released/format-{store_format}"
     shutil.unpack_archive(released / "packages.zip", tmp_path)
     shutil.copytree(tmp_path / "downloads", tmp_path / "cache/downloads")
     index.status = 503

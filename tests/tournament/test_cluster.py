@@ -3,7 +3,6 @@
 Each worker has its own cache, as it would on another host.
 """
 
-import json
 import os
 import shutil
 import signal
@@ -11,8 +10,7 @@ import subprocess
 import sys
 import sysconfig
 import uuid
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import ExitStack
 from unittest.mock import Mock
 
 import pytest
@@ -47,11 +45,11 @@ from tests.support import (
     write_league,
 )
 from tests.support.probe_bot import LOG_PROCESS_ID, REUSABLE, processes_of, write_probe
+from tests.tournament.clusters import Cluster
 from tests.tournament.jobs import FailingJob, ParticularHostError
 
 pytestmark = pytest.mark.slow
 
-LOOPBACK_ONLY = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 WITHOUT_ARENA = "import sys; sys.modules['arena'] = None\n"
 OTHER_PYTHON = """\
 import os, sys, sysconfig
@@ -74,44 +72,6 @@ before = set_up()
 arena.run(sys.argv[1], sys.argv[2], cluster=sys.argv[3], progress=lambda _: logging.info("mine"))
 assert set_up() == before
 """
-
-
-class Cluster:
-    def __init__(self, folder, processes, env, **scheduler_env):
-        self.folder, self.processes, self.env = folder, processes, env
-        scheme = "tls" if env else "tcp"
-        flags = ["--port", 0, "--protocol", scheme, "--scheduler-file", folder / "scheduler.json"]
-        self.scheduler, _ = self.spawn("scheduler", *LOOPBACK_ONLY, *flags, **scheduler_env)
-        self.address = wait_until(self.read_address)
-
-    def read_address(self):
-        with suppress(OSError, ValueError):
-            return json.loads((self.folder / "scheduler.json").read_text())["address"]
-
-    def spawn(self, *arguments, prefix=(), **env):
-        command = [*prefix, sys.executable, "-m", "dask", *map(str, arguments)]
-        log = self.processes.enter_context(
-            (self.folder / f"dask-{len(list(self.folder.glob('dask-*.log')))}.log").open("w")
-        )
-        process = subprocess.Popen(command, cwd=self.folder, env=os.environ | self.env | env, stdout=log, stderr=log)
-        self.processes.callback(process.wait)
-        self.processes.callback(process.kill)
-        return process, log.name
-
-    def add_worker(self, name, **options):
-        flags = [
-            "--name",
-            name,
-            "--nthreads",
-            1,
-            "--no-nanny",
-            *LOOPBACK_ONLY,
-            "--local-directory",
-            self.folder / "spill",
-        ]
-        process, log = self.spawn("worker", self.address, *flags, ARENA_CACHE=str(self.folder / name), **options)
-        wait_until(lambda: "Registered to" in Path(log).read_text())
-        return process
 
 
 @pytest.fixture

@@ -26,7 +26,7 @@ from tests.support import (
     write_league,
 )
 from tests.support.browsers.links import follow
-from tests.tournament.test_cluster import Cluster
+from tests.tournament.clusters import Cluster
 
 CHOOSES_FIRST = "reply()"
 CHOOSES_LAST = "reply(len(message['legal']) - 1)"

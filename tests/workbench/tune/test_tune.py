@@ -15,7 +15,7 @@ from arena.workbench.tune.cautions import describe_one_sided_opponents
 from arena.workbench.tune.journal import Journal, Trial
 from arena.workbench.tune.spec import TuningSpec
 from tests.support import ROOT, SHORT_RULES, cli, league, needs_sandbox
-from tests.tournament.test_cluster import Cluster
+from tests.tournament.clusters import Cluster
 from tests.workbench.tune.dial import BEST_AT_7, write_bot
 
 
