@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TEST_PROCESSES ?= 3
 PYTEST = $(BIN)/python -m tests.support.capped $(BIN)/pytest -n $(TEST_PROCESSES) --dist worksteal
 
-.PHONY: demo play test test-slow test-toolchains test-hosts lint bench
+.PHONY: demo play test test-slow lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
@@ -17,13 +17,7 @@ test: $(VENV)/.installed-test
 	$(PYTEST) -m 'not (slow or toolchain or other_host)' $(PYTEST_ARGS)
 
 test-slow: $(VENV)/.installed-test
-	$(PYTEST) -m 'slow and not (toolchain or other_host)' $(PYTEST_ARGS)
-
-test-toolchains: $(VENV)/.installed-test
-	$(PYTEST) -m 'toolchain and not other_host' $(PYTEST_ARGS)
-
-test-hosts: $(VENV)/.installed-test
-	$(PYTEST) -m other_host $(PYTEST_ARGS)
+	$(PYTEST) -m 'slow or toolchain or other_host' $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

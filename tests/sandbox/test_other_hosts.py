@@ -32,7 +32,13 @@ NO_SANDBOX = {
 @pytest.fixture(params=[pytest.param("an old kernel", marks=needs_linux), "macOS"])
 def cli_without_sandbox(request, tmp_path):
     write_bot(tmp_path / "mine.py")
-    return lambda *arguments, **options: cli_process(*arguments, cwd=tmp_path, **NO_SANDBOX[request.param], **options)
+    host = NO_SANDBOX[request.param]
+
+    def run_there(*arguments, env=None, **options):
+        env = host.get("env", {}) | (env or {})
+        return cli_process(*arguments, cwd=tmp_path, prefix=host.get("prefix", ()), env=env, **options)
+
+    return run_there
 
 
 def test_outside_bots_are_refused_until_the_sandbox_is_off(cli_without_sandbox, tmp_path):
@@ -61,8 +67,9 @@ def test_a_sleeping_bot_still_times_out(cli_without_sandbox, tmp_path):
     assert "sleeper: 2 timeout" in cli_without_sandbox("run", "league.yaml").stdout
 
 
-def test_doctor_says_what_is_missing_and_how_to_get_it(cli_without_sandbox):
-    stdout = cli_without_sandbox("doctor").stdout
+def test_doctor_says_what_is_missing_and_how_to_get_it(cli_without_sandbox, tmp_path):
+    # With the toolchains on its PATH, it would spend a minute on building the samples.
+    stdout = cli_without_sandbox("doctor", env={"PATH": str(tmp_path)}).stdout
     assert "no sandbox" in stdout
     assert "docker run" in stdout
 
