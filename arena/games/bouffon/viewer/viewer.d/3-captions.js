@@ -41,7 +41,7 @@ function createNarrator({ shortNames, people, places, faults, rules }) {
   function describeWhatBeats({ cards, value }) {
     if (value >= rules.deck.values) return "Nothing can beat that.";
     const orHigher = value + 1 < rules.deck.values ? " or higher" : "";
-    return `To beat it takes ${cardsInWords(cards.length, value + 1)}${orHigher}.`;
+    return `Only ${cardsInWords(cards.length, value + 1)}${orHigher} can beat it.`;
   }
 
   function explainPass({ player }, table) {
