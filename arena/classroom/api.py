@@ -20,6 +20,7 @@ from arena.classroom.questions import (
     Question,
     accept_answers,
     list_questions,
+    notes_on_unused_choices,
 )
 from arena.classroom.similarity.page import write_page
 from arena.classroom.similarity.stored import StoredComparisons
@@ -226,6 +227,7 @@ def grade(
         if gradebook is None:
             open_questions += _last_gradebook_questions(store.folder / QUESTIONS_FILE)
         choices = [accept] if isinstance(accept, str) else accept
+        notes += notes_on_unused_choices(choices, open_questions)
         result = grade_with(accept_answers(choices, open_questions, result.answered))
     if changed_grader and result.grader is grader:
         notes += _notes_on_new_students(grader, changed_grader, str(store.settings.league_file))

@@ -195,7 +195,7 @@ class _PageRenderer:
             OWN_BOT_NAME if version == bot.version else self._staff_names.get(version, OTHER_BOT_NAME)
             for version in game.versions
         ]
-        public_game = replace(self._publisher.game(game.id), bots=names)
+        public_game = replace(self._publisher.game(game.id), label=str(game.id), bots=names)
         staff_places = [
             (place, name) for place, name in zip(game.places, names, strict=True) if name in self._staff_names.values()
         ]

@@ -37,11 +37,10 @@ from arena.classroom.submission_questions import (
     ask_about_match,
     ask_about_unchecked_upload,
     ask_about_zero,
-    summarise_failure,
 )
 from arena.classroom.submission_time import SubmissionRecords, ask_about_newer_submission, find_lateness
 from arena.classroom.thrown_games import ask_about_pairs
-from arena.common.text import format_count, format_list
+from arena.common.text import format_count, format_list, summarise_failure
 from arena.league.bots.description import find_fallback_note
 from arena.league.grading import SIMILAR_OFF, Extension, Grading
 from arena.league.roster.index import RosterIndex

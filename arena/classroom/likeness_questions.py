@@ -75,7 +75,8 @@ class LikenessFinder:
 
 
 def _describe(flag: Flag, other: str) -> str:
-    text = f"It is like {other}. {flag.why}"
+    name = f"`{other}`, which comes with arena" if flag.reference else other
+    text = f"It is like {name}. {flag.why}"
     if not flag.matches:
         return text
     longest = max(flag.matches, key=lambda match: match[0].last_line - match[0].first_line)

@@ -144,6 +144,12 @@ def accept_answers(choices: Sequence[str], questions: Sequence[Question], answer
     return [Answer(question.id, question.evidence, question.proposed) for question in accepted.values()]
 
 
+def notes_on_unused_choices(choices: Sequence[str], questions: Sequence[Question]) -> list[str]:
+    """Return a note for each chosen kind that has no open question. It is no error, since a script may name it."""
+    unused_kinds = {choice.strip().lower() for choice in choices} - {question.kind for question in questions}
+    return [f"No `{kind}` question is open, so none was accepted." for kind in KINDS if kind in unused_kinds]
+
+
 def _unknown_choice_error(choice: str) -> InputError:
     kind, _, digest = choice.partition("-")
     if kind in KINDS and digest:

@@ -1,6 +1,5 @@
 """Make the questions about whose a submission is, and about a grade of 0."""
 
-import re
 from collections.abc import Sequence
 
 from arena.classroom import questions
@@ -8,7 +7,7 @@ from arena.classroom.forfeits import ForfeitLog
 from arena.classroom.grade import Grade
 from arena.classroom.history import GradingHistory
 from arena.classroom.questions import Question, identity_of, make_question, override_advice
-from arena.common.text import format_list
+from arena.common.text import format_list, summarise_failure
 from arena.common.times import format_time
 from arena.league.grading import ServerOverrides
 from arena.league.platforms.registry import PLATFORMS
@@ -17,9 +16,6 @@ from arena.league.roster.matching import UNCLEAR, Matching, StudentMatch, match_
 from arena.league.roster.student import Roster, Student
 from arena.referee.diagnosis import find_missing_library
 from arena.results.store.records import StoredBot
-
-_MAX_FAILURE_CHARS = 240
-_ERROR_LINE = re.compile(r"(Error|Exception)(:|$)|\berror\b")
 
 
 def ask_about_match(match: StudentMatch) -> Question:
@@ -65,6 +61,7 @@ class MissingWorkFinder:
     ) -> None:
         """`withdrawn` holds the students' versions that earlier runs entered, and that the last run did not."""
         self._matching = matching
+        self._is_a_final = served is not None
         self._platforms = {
             bot.receipt.platform for bot in bots if bot.receipt and bot.name in matching.unresolved_submissions
         }
@@ -84,6 +81,8 @@ class MissingWorkFinder:
             advice = [platform.advice for platform in PLATFORMS if platform.name in self._platforms]
             fix = f'Add `matches: {{"{name}": SUBMISSION}}` or `ignore: [SUBMISSION]` under the league\'s `roster`.'
             otherwise = " ".join([fix, *advice])
+        elif self._is_a_final:
+            otherwise = f"Reopen the competition, and give them an extension. {override_advice(match.student)}"
         else:
             otherwise = f"Add their work, and run the league with --update. {override_advice(match.student)}"
         # The sentences are part of the question's id, so rewording one makes arena ask again.
@@ -150,11 +149,3 @@ def ask_about_zero(grade: Grade, forfeit_log: ForfeitLog) -> Question:
         )
     evidence = " ".join([evidence, *(bot.receipt.notes if bot.receipt else ())])
     return make_question(kind, [identity_of(grade.match.student), bot.version, cause], evidence, "Give 0.", otherwise)
-
-
-def summarise_failure(failure: str) -> str:
-    """Return the first line of a failure, and the first line after it that names an error."""
-    first_line, *other_lines = failure.strip().splitlines() or [""]
-    error_line = next(filter(_ERROR_LINE.search, other_lines), "")
-    lines = [line.strip() for line in (first_line, error_line) if line]
-    return " ".join(line if len(line) <= _MAX_FAILURE_CHARS else f"{line[:_MAX_FAILURE_CHARS]}..." for line in lines)

@@ -67,7 +67,7 @@ class ProgressDisplay:
             if is_terminal:
                 self._draw(progress, status)
             elif not self._quiet:
-                warn(f"{progress.stage}: {status}".replace("\n", "; "))
+                warn(f"{progress.title}: {status}".replace("\n", "; "))
 
     def _format_status(self, progress: Progress, elapsed: float) -> str:
         is_open_ended = progress.stage in _STAGES_THAT_PLAY_GAMES and not progress.total
@@ -92,5 +92,5 @@ class ProgressDisplay:
         first_line, *other_lines = printable(status).split("\n")
         line = Table.grid(Column(no_wrap=True), Column(), Column(no_wrap=True), padding=(0, 1))
         bar = ProgressBar(progress.total, progress.done) if progress.total else Text()
-        line.add_row(Text(progress.stage), bar, Text(first_line))
+        line.add_row(Text(progress.title), bar, Text(first_line))
         self._bar.update(Group(line, *map(Text, other_lines)), refresh=True)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+_TITLE_BY_STAGE = {"reading": "comparing code", "asking": "comparing play"}
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -16,6 +18,11 @@ class Progress:
     total: int = 0
     """The total is 0 if games are played until a time or a precision is reached, with no limit on their number."""
     message: str = ""
+
+    @property
+    def title(self) -> str:
+        """The title names the stage for a person. Scripts rely on `stage`, so that cannot be reworded."""
+        return _TITLE_BY_STAGE.get(self.stage, self.stage)
 
 
 ProgressListener = Callable[[Progress], object]

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import IO, Any
 
-# This matches control characters (except tab and newline), line separators, direction overrides and lone surrogates.
 MAX_NAMES_SHOWN = 20
 """A message that lists students names at most this many."""
+# This matches control characters (except tab and newline), line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_MAX_FAILURE_CHARS = 240
+_ERROR_LINE = re.compile(r"(Error|Exception)(:|$)|\berror\b")
 
 
 def printable(text: str | bytes) -> str:
@@ -96,3 +98,11 @@ def quote_redacted(text: str) -> str:
     """Quote a requirement for a message. Any URL is left out, because it may hold a password."""
     parts = re.sub(r"://\S*", "://...", text).split()
     return quote(" ".join("..." if ":" in part.rpartition("@")[0] else part for part in parts), 120)
+
+
+def summarise_failure(failure: str) -> str:
+    """Return the first line of a failure, and the first line after it that names an error."""
+    first_line, *other_lines = failure.strip().splitlines() or [""]
+    error_line = next(filter(_ERROR_LINE.search, other_lines), "")
+    lines = [line.strip() for line in (first_line, error_line) if line]
+    return " ".join(line if len(line) <= _MAX_FAILURE_CHARS else f"{line[:_MAX_FAILURE_CHARS]}..." for line in lines)

@@ -136,8 +136,10 @@ def _load_installed(name: str) -> type[Game]:
 def _load_from_openspiel(name: str) -> type[Game]:
     from importlib.util import find_spec
 
+    from arena.common.extras import extra_advice
+
     if find_spec("pyspiel") is None:
-        raise InputError(f"The game '{name}' needs OpenSpiel. Install it with: pip install 'bouffon-arena[openspiel]'")
+        raise InputError(f"The game '{name}' needs OpenSpiel. {extra_advice('openspiel')}")
     from arena.games.openspiel.game import game_class_for
 
     return game_class_for(name, name.removeprefix(OPENSPIEL_PREFIX))

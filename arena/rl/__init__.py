@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from arena.common.extras import extra_advice
+
 __all__ = ["env", "vector_env"]
 
 
@@ -43,6 +45,4 @@ def _needing_the_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise ImportError(
-            f"arena.rl needs {error.name}, which comes with the `rl` extra: pip install 'bouffon-arena[rl]'"
-        ) from error
+        raise ImportError(f"arena.rl needs {error.name}. {extra_advice('rl')}") from error

@@ -35,7 +35,8 @@ class GradingSummary:
 
 
 def summarise_grading(competition: Competition, entry: TeamEntry, calendar: Calendar, now: float) -> GradingSummary:
-    headline = _describe_graded_version(entry, has_grading=competition.league.grading is not None)
+    counts = "will be graded" if competition.stage == OPEN else "is graded"
+    headline = _describe_graded_version(entry, counts if competition.league.grading else "goes into the final")
     outlook = _describe_what_may_follow(entry, calendar)
     if competition.stage != OPEN:
         return GradingSummary(headline, outlook, may_upload=False)
@@ -76,8 +77,8 @@ def describe_lateness(lateness: Lateness | None) -> str:
     return f"came {format_count(lateness.days, 'day')} late, which costs {lateness.describe_cost()}"
 
 
-def _describe_graded_version(entry: TeamEntry, has_grading: bool) -> str:
-    counts = "is graded" if has_grading else "goes into the final"
+def _describe_graded_version(entry: TeamEntry, counts: str) -> str:
+    """`counts` says what happens to the version, such as "will be graded"."""
     upload = entry.graded
     if upload is None:
         return f"Nothing {counts}, because there is no upload."

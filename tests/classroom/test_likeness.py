@@ -83,7 +83,7 @@ def test_each_borrower_and_both_of_a_pair_wait_with_the_evidence_and_nobody_else
     evidence = held(book)
     assert set(evidence) == {*BORROWERS, "ada", "copier"}
     for name, (_, reference, words) in BORROWERS.items():
-        assert f"It is like {reference}." in evidence[name]
+        assert f"It is like `{reference}`, which comes with arena." in evidence[name]
         assert words in evidence[name]
     assert re.search(r"like copier\..*lines \d+ to \d+ of strategy.py in ada", evidence["ada"])
     assert {row["bot"]: (row["grade"], row["computed"]) for row in book.rows} == {

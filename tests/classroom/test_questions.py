@@ -45,7 +45,8 @@ def test_a_choice_that_fits_no_open_question_accepts_nothing(course):
     assert "Did you mean 'zero'?" in course.grade(accept=["zeros"], status=2)
     assert "is not open" in course.grade(accept=["zero", "zero-12345678"], status=2)
     assert "no answer to propose" in course.grade(accept=["match"], status=2)
-    course.grade(accept=["all"])
+    assert "No `likeness` question is open" in course.grade(accept=["likeness"])
+    assert "question is open" not in course.grade(accept=["all"])
     assert course.asked() == [("Ann Lee", "match"), ("Cy Poe", "missing"), ("Ben Roe", "zero")]
 
 

@@ -138,7 +138,7 @@ def test_an_edit_in_a_file_of_the_first_release_is_kept(results_folder, regrade)
     write(results_folder / "grades.csv", "id,name,team,bot,grade,status,base,greedy_points,rank_bonus\n" + rows)
     book = regrade()
     assert grade_values(book)[:2] == [15, 20]
-    assert "no longer in the class: Gone Away (5)" in book.problems[0]
+    assert "no longer in the class: Gone Away (5)" in " ".join(book.problems)
 
 
 @pytest.mark.parametrize("damage", [(b"grade,", b"mark,"), ("Lée".encode(), "Lée".encode("mac_roman"))])
@@ -223,6 +223,8 @@ def test_a_students_page_has_only_their_own_results_and_a_game_to_watch(results_
     ):
         assert words in page_text
     replay = page.frame_locator("iframe")
+    game = re.search(r"It lost game (\d+) to greedy", page_text)[1]
+    assert replay.locator("h1 span").inner_text() == f"Game {game}"
     before = replay.locator("#caption").inner_text()
     replay.locator("#later").click()
     assert replay.locator("#caption").inner_text() != before

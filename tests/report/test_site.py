@@ -128,6 +128,7 @@ def test_a_gauntlets_heat_map_has_a_column_for_each_staff_bot(page, tmp_path):
     page.goto(arena.write_report(store.folder, anonymous=True).index.as_uri())
     assert sorted(page.locator(".heat thead bdi").all_text_contents()) == ["greedy", "heuristic"]
     assert page.locator(".heat [data-games]").count() == 4
+    assert page.locator(".heat tbody tr").count() == 2
 
 
 def test_replays_stop_at_their_allowance_and_no_link_is_left_dangling(copy, monkeypatch):

@@ -231,7 +231,9 @@ def test_merged_teams_have_one_bot_and_each_member_of_a_dissolved_team_keeps_wha
         teacher.close()
         graded = [(row["grade"], row["version"]) for row in grades_from(teacher).values()]
         assert graded == [("10", anns), ("", ""), ("10", newer), ("10", newer)]
-        assert "They, or a team that they were in, uploaded a bot" in teacher.text("/staff/final")
+        page = teacher.text("/staff/final")
+        assert "They, or a team that they were in, uploaded a bot" in page
+        assert ("Reopen the competition" in page, "--update" in page) == (True, False)
 
 
 def test_an_unmatched_account_gives_nobody_a_grade_and_withholds_the_zeros(tmp_path):

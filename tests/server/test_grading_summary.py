@@ -26,15 +26,15 @@ def summary_at(competition, when):
 def test_before_and_after_a_deadline_without_a_penalty(tmp_path):
     competition = class_with(tmp_path)
     assert summary_at(competition, EARLY).text == (
-        "Nothing is graded, because there is no upload. The time for new uploads ends in 2 days and 3 hours, on "
+        "Nothing will be graded, because there is no upload. The time for new uploads ends in 2 days and 3 hours, on "
         "2030-07-01 23:59 (Europe/Paris). A later upload is refused."
     )
     send(competition, "Cy Poe", EARLY, "passed")
     send(competition, "Cy Poe", EARLY, "rejected")
     summary = summary_at(competition, LATE)
     assert summary.text == (
-        "Version 1 is graded, and it came in time. The deadline was 2030-07-01 23:59 (Europe/Paris). The bot can no "
-        "longer be changed."
+        "Version 1 will be graded, and it came in time. The deadline was 2030-07-01 23:59 (Europe/Paris). The bot "
+        "can no longer be changed."
     )
     assert (summary.may_upload, summary.cost_now) == (False, None)
 
@@ -44,8 +44,8 @@ def test_an_upload_in_the_grace_period_is_in_time(tmp_path):
     send(competition, "Cy Poe", IN_GRACE, "passed")
     summary = summary_at(competition, IN_GRACE)
     assert summary.text == (
-        "Version 1 is graded, and it came in time. The time for new uploads ends in 4 minutes, on 2030-07-02 00:14 "
-        "(Europe/Paris). That includes a grace period after 2030-07-01 23:59. A later upload costs 2 points."
+        "Version 1 will be graded, and it came in time. The time for new uploads ends in 4 minutes, on 2030-07-02 "
+        "00:14 (Europe/Paris). That includes a grace period after 2030-07-01 23:59. A later upload costs 2 points."
     )
     assert (summary.time.isoformat(), summary.cost_now) == ("2030-07-02T00:14:59+02:00", None)
 
@@ -65,21 +65,23 @@ def test_lateness_is_given_with_its_cost(tmp_path, late, cost):
     send(competition, "Cy Poe", EARLY, "passed")
     assert summary_at(competition, LATE).cost_now == cost
     send(competition, "Cy Poe", LATE, "passed")
-    assert f"Version 2 is graded, and it came 2 days late, which costs {cost}." in summary_at(competition, LATE).text
+    assert (
+        f"Version 2 will be graded, and it came 2 days late, which costs {cost}." in summary_at(competition, LATE).text
+    )
 
 
 def test_uploads_that_were_rejected_or_are_being_checked(tmp_path):
     competition = class_with(tmp_path, {"once": 2})
     send(competition, "Cy Poe", EARLY, "rejected")
-    assert summary_at(competition, LATE).text.startswith("Version 1 is graded although it failed its check")
+    assert summary_at(competition, LATE).text.startswith("Version 1 will be graded although it failed its check")
     send(competition, "Cy Poe", EARLY)
-    assert summary_at(competition, LATE).text.startswith("Version 2 is graded once it passes its check")
+    assert summary_at(competition, LATE).text.startswith("Version 2 will be graded once it passes its check")
     send(competition, "Cy Poe", EARLY, "passed")
     assert "Version 2" not in summary_at(competition, LATE).text
     send(competition, "Cy Poe", LATE)
     assert summary_at(competition, LATE).text.startswith(
-        "Version 3 is graded, and it came in time. Version 4 takes its place if it passes its check. It came 2 days "
-        "late, which costs 2 points."
+        "Version 3 will be graded, and it came in time. Version 4 takes its place if it passes its check. It came 2 "
+        "days late, which costs 2 points."
     )
 
 

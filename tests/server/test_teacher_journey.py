@@ -148,6 +148,7 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     assert LONG_NAME in wait_for_text_after_poll(teacher, "#silent")
     failing = wait_for_text_after_poll(teacher, "#failing", "crash")
     assert MARKUP in failing
+    assert ("its own secret reason" in failing, "Traceback" in failing) == (True, False)
     assert "An earlier version plays" in failing
     assert_usable(teacher)
     submit(teacher, "Freeze")

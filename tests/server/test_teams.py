@@ -230,7 +230,7 @@ def test_a_split_team_is_graded_on_one_bot_and_renumbered_teams_keep_theirs(tmp_
         assert (rows[first]["bot"], rows[first]["games"], rows[second]["bot"]) == ("Group 2", games, "Group 3")
         projector = server.visitor().text("/projector")
         assert ("Group 1" in projector, "Group 2" in projector, "Group 3" in projector) == (False, True, True)
-        assert "Version 1 is graded" in cy.text("/me")
+        assert "Version 1 will be graded" in cy.text("/me")
         teacher.close()
         assert [(row["grade"], row["version"], row["bot"]) for row in grades_from(teacher).values()] == [
             *[("10", first, "Group 2")] * 2,

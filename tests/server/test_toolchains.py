@@ -18,7 +18,7 @@ def forget_tools():
 
 @pytest.fixture
 def teacher(tmp_path, monkeypatch):
-    """Sign in to a server that finds no `rustc`, and that has samples only for Python and Rust."""
+    """Sign in to a server that finds no <code>rustc</code>, and that has samples only for Python and Rust."""
     for module in (toolchains, doctor):
         monkeypatch.setattr(module, "ALL_SAMPLES", [LANGUAGE_SAMPLES["python"], LANGUAGE_SAMPLES["rust"]])
     monkeypatch.setenv("PATH", str(tmp_path / "only-folder"))
@@ -31,10 +31,10 @@ def teacher(tmp_path, monkeypatch):
 @pytest.mark.real_workers
 def test_the_page_names_a_toolchain_that_the_server_lacks_and_tries_the_others(teacher):
     page = teacher.get("/staff").text
-    assert "not tried yet:</strong> Python." in page
-    assert "no `rustc`" in page and "only-folder" in page
+    assert "no sample built yet:</strong> Python." in page
+    assert "no <code>rustc</code>" in page and "only-folder" in page
     teacher.post("/staff/toolchains")
     wait_until(lambda: "Build a sample bot" in teacher.get("/staff").text)
     page = teacher.get("/staff").text
     assert "Built and played here:</strong> Python." in page
-    assert "no `rustc`" in page
+    assert "no <code>rustc</code>" in page

@@ -83,7 +83,7 @@ class ReferenceMatcher:
             overlap = Overlap.between(student_without_kit, reference_code)
             share = len(overlap.ngrams) / max(1, len(student_without_kit.ngrams), len(reference_code.ngrams))
             if len(overlap.ngrams) >= _MIN_NGRAMS_FOR_WHOLE_COPY and share >= NEARLY_ALL_SHARE:
-                reason = f"Alike in code: it is {reference.name}, with almost no changes."
+                reason = "Alike in code: the two bots have almost the same code."
                 matches = find_matching_passages(code, reference_code.code, overlap.ngrams)
                 return student.flag_against(reference, reason, code=share, matches=matches)
             if overlap.tokens >= MAX_BOILERPLATE_TOKENS:

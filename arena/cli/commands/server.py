@@ -55,8 +55,10 @@ def serve(
       arena init class --classroom && cd class && arena serve league.yaml
       arena serve league.yaml --url https://arena.example.org
     """
+    from arena.common.extras import extra_advice
+
     if not all(map(find_spec, ("flask", "flask_wtf", "waitress"))):
-        raise HostError("`arena serve` needs the `serve` extra. In arena's source folder, run: pip install '.[serve]'")
+        raise HostError(f"`arena serve` needs Flask and Waitress. {extra_advice('serve')}")
     from arena.server.web.http_server import ListenAddress
     from arena.server.web.serve import serve
     from arena.tournament.run import RunOptions

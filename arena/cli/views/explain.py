@@ -70,7 +70,7 @@ def _show_choices(explanation: Explanation, total: Row) -> None:
     splits = {
         "decision": explanation.by_decision,
         "position": explanation.by_position,
-        "where they differ, it": explanation.by_difference,
+        "habit": explanation.by_difference,
     }
     shown = {title: [row for row in rows if row["clear"] or not is_priced] for title, rows in splits.items()}
     for title, rows in shown.items():

@@ -70,9 +70,7 @@ def _show_questions(listed: list[ListedQuestion], command: str) -> None:
             warn(f"  {QUESTIONS_FILE} has {len(questions) - _MAX_QUESTIONS_PER_KIND:,} more.")
     if kinds := [question.kind for question in listed if question.proposed]:
         example = ALL if any(kind not in KINDS_TO_NAME for kind in kinds) else kinds[-1]
-        warn(
-            "\nAfter --accept, name a question, a kind, or `all`. `all` does not accept zeros, copies or thrown games:"
-        )
+        warn(f"\nAfter --accept, name a question or a kind. `all` is every kind except {', '.join(KINDS_TO_NAME)}:")
         warn(f"  {command} --accept {example}")
     warn("")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena.common.limits import format_duration
-from arena.common.text import format_count, printable
+from arena.common.text import format_count, printable, summarise_failure
 
 STATIC = Path(__file__).with_name("static")
 
@@ -62,6 +62,7 @@ def _environment(folder: Path) -> Environment:
         figure=_format_number,
         milliseconds=_format_milliseconds,
         duration=format_duration,
+        failure_summary=summarise_failure,
     )
     environment.globals["zip"] = zip
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -15,6 +15,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, NoReturn
 
 from arena.common.errors import OUT_OF_MEMORY_MESSAGE, ArenaError, HostError, InputError
+from arena.common.extras import extra_advice
 
 _CONNECT_TIMEOUT_SECONDS = 10
 _RESULT_TIMEOUT_SECONDS = 30
@@ -44,7 +45,7 @@ class DaskClient:
             import dask.config
             import distributed
         except ImportError:
-            raise InputError("--cluster needs Dask. Install arena with its extra: pip install '.[cluster]'.") from None
+            raise InputError(f"--cluster needs Dask. {extra_advice('cluster')}") from None
         dask.config.update(dask.config.config, settings)
         self._address = address
         version = str(distributed.__version__)

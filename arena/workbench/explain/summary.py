@@ -202,8 +202,11 @@ def _describe_findings(explanation: Explanation, costs_add_up: bool) -> list[str
             f"{opening}. Each choice is judged separately, so the costs do not add up to the gap between the two."
         ]
     elif total["clear"]:
-        verb = "costs" if total["cost"] > 0 else "gains"
-        findings = [f"{opening}. Against opponents as strong as that bot, this {verb} it {_format_points(total)}."]
+        if total["cost"] > 0:
+            effect = f"costs it {_format_points(total)} a game. Its opponents' mistakes give some of that back"
+        else:
+            effect = f"gains it {_format_points(total)} a game"
+        findings = [f"{opening}. In all, this {effect}."]
     else:
         findings = [f"{opening}. These games cannot tell whether that costs or gains in all."]
     for attribute, template in _COSTLIEST_TEMPLATES.items():

@@ -82,7 +82,8 @@ def extension(number: int) -> AnyResponse:
     deadlines.set_extension(competition, entry.members, _field_unless_removed("until"), request.form.get("reason", ""))
     saved = Calendar(competition).server_extension(entry.members)
     if saved:
-        log_action(f"Gave {entry.label} an extension until {saved.until:%Y-%m-%d %H:%M}. {saved.reason}".strip())
+        reason = f" Reason: {saved.reason}" if saved.reason else ""
+        log_action(f"Gave {entry.label} an extension until {saved.until:%Y-%m-%d %H:%M}.{reason}")
     else:
         log_action(f"Removed the extension of {entry.label}.")
     message = "The extension is saved." if saved else "It has no extension here."
