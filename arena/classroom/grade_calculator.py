@@ -154,7 +154,7 @@ class GradeCalculator:
 
     def _questions_about_games(self, student: Student, bot: StoredBot, marks: Marks) -> list[Question]:
         asked = []
-        as_it_played = "Give the grade that it earned in its games."
+        as_it_played = f"Count the points that it earned in its games ({round(marks.points, 2):g})."
         if bot.program and (note := find_fallback_note(bot.program)):
             otherwise = f"Add a corrected version, and run the league with --update. {override_advice(student)}"
             evidence = summarise_failure(note)
@@ -184,7 +184,7 @@ class GradeCalculator:
             facts = [bot.version, round(marks.points, 4), round(marks.low, 4), round(marks.high, 4)]
             otherwise = "Run the league again. If it has nothing left to play, raise `max_games`."
             asked.append(make_question(questions.IMPRECISE, facts, evidence, "Give the grade as it is.", otherwise))
-        if self.likeness and bot.likeness_holds_grade and (question := self.likeness.ask(student, bot)):
+        if self.likeness and bot.likeness_holds_grade and (question := self.likeness.ask(student, bot, as_it_played)):
             asked.append(question)
         return asked + self._pair_questions[bot.name]
 

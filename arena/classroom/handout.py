@@ -63,7 +63,7 @@ def write_classroom(folder: Path, game: str | None = None) -> list[str]:
     for file, data in files.items():
         # The backup goes outside the handout's folder, because students get everything in that folder.
         if backup := write_with_backup(file, data, backup_folder=folder, private=False):
-            messages.append(f"Kept the {file.name} that was there as {backup}")
+            messages.append(f"Kept a copy of the old {file.name} as {backup}")
         messages.append(f"Wrote {file}")
     if only_bots_vary(league.setup.game.load()) and with_default_openings(league.setup.game).openings:
         messages.append(f"This game has no chance, so two bots may play the same game every time. {OPENINGS_ADVICE}")

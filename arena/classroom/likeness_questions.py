@@ -45,7 +45,7 @@ class LikenessFinder:
     def is_bare_kit(self, bot: StoredBot) -> bool:
         return self._compared_name(bot) in self.similarity.bare_kits
 
-    def ask(self, student: Student, bot: StoredBot) -> Question | None:
+    def ask(self, student: Student, bot: StoredBot, proposed: str) -> Question | None:
         name = self._compared_name(bot)
         flags = self._flags[name]
         others = list(flags)
@@ -65,7 +65,6 @@ class LikenessFinder:
             return None
         if student.team and not student.team_is_stated:
             otherwise.append("If the roster's groups are teams, add `teams: on` to the league file.")
-        proposed = "Give the grade that it earned in its games."
         return make_question(
             questions.LIKENESS, [bot.version, sorted(facts)], " ".join(evidence), proposed, " ".join(otherwise)
         )

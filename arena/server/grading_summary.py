@@ -86,7 +86,7 @@ def _describe_graded_version(entry: TeamEntry, counts: str) -> str:
     if entry.is_retired:
         return f"Nothing {counts}, because the staff retired version {number}."
     if upload.state == REJECTED:
-        sentence = f"Version {number} {counts} although it failed its check, because no version has passed"
+        sentence = f"No version has passed its check, so version {number} {counts}"
     elif upload.state == CHECKING:
         sentence = f"Version {number} {counts} once it passes its check"
     else:
@@ -96,7 +96,7 @@ def _describe_graded_version(entry: TeamEntry, counts: str) -> str:
 
 def _describe_what_may_follow(entry: TeamEntry, calendar: Calendar) -> str:
     if entry.graded and entry.graded.state == REJECTED:
-        return "The final tries it again, and it earns nothing unless it plays there."
+        return "It gets one more try in the final. If it fails there too, it earns nothing."
     if not entry.pending or entry.pending[0] == entry.graded:
         return ""
     upload = entry.pending[0]

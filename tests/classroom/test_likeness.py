@@ -85,6 +85,7 @@ def test_each_borrower_and_both_of_a_pair_wait_with_the_evidence_and_nobody_else
     for name, (_, reference, words) in BORROWERS.items():
         assert f"It is like `{reference}`, which comes with arena." in evidence[name]
         assert words in evidence[name]
+    assert {row["proposed"] for row in book.questions} == {"Count the points that it earned in its games (10)."}
     assert re.search(r"like copier\..*lines \d+ to \d+ of strategy.py in ada", evidence["ada"])
     assert {row["bot"]: (row["grade"], row["computed"]) for row in book.rows} == {
         row["bot"]: (None if row["bot"] in evidence else 10, 10) for row in book.rows

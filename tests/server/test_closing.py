@@ -145,6 +145,7 @@ def test_the_reveal_gives_away_one_place_at_a_time_as_the_grades_rank_them(close
         projector = visitor.text("/projector")
         assert [alias for alias in order if alias in projector] == order[3 - steps :]
         visitor.get("/final/", 200 if steps == 3 else 404)
+        assert ("See the best students" in closed.people[0].text("/me")) == (steps == 3)
     teacher.post("/staff/reveal", steps=4)
     replay = visitor.get("/projector").text.partition('src="/final/')[2].partition('"')[0]
     assert order[0] in visitor.text(f"/final/{replay}")

@@ -73,7 +73,7 @@ def test_lateness_is_given_with_its_cost(tmp_path, late, cost):
 def test_uploads_that_were_rejected_or_are_being_checked(tmp_path):
     competition = class_with(tmp_path, {"once": 2})
     send(competition, "Cy Poe", EARLY, "rejected")
-    assert summary_at(competition, LATE).text.startswith("Version 1 will be graded although it failed its check")
+    assert summary_at(competition, LATE).text.startswith("No version has passed its check, so version 1 will be graded")
     send(competition, "Cy Poe", EARLY)
     assert summary_at(competition, LATE).text.startswith("Version 2 will be graded once it passes its check")
     send(competition, "Cy Poe", EARLY, "passed")

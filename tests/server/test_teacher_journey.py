@@ -169,7 +169,7 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     assert zoe.locator("#upload").count() == 0
     assert "It is the starter kit" in wait_for_text(teacher, "#grades")
     assert_usable(teacher)
-    submit(teacher, "Give the grade that it earned")
+    submit(teacher, "points that it earned")
     with download(teacher, "a:text('grades.csv')", tmp_path).open(encoding="utf-8-sig") as file:
         grades = {row["name"]: row["grade"] for row in csv.DictReader(file)}
     assert float(grades["Zoë Müller"]) == float(grades["Ben Roe"]) >= 4

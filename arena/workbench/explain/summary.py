@@ -226,4 +226,4 @@ def _describe_findings(explanation: Explanation, costs_add_up: bool) -> list[str
 def _format_points(row: Row) -> str:
     """Format a row's cost and its interval in percentage points, without a sign."""
     low, high = sorted(abs(end) for end in row["cost_interval"])
-    return f"{100 * abs(row['cost']):.1f} points ({100 * low:.1f} to {100 * high:.1f})"
+    return f"{100 * abs(row['cost']):.1f} percentage points ({100 * low:.1f} to {100 * high:.1f})"

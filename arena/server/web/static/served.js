@@ -92,6 +92,6 @@ const liveLine = document.getElementById("live");
 if (liveLine && location.pathname.startsWith("/final/")) {
   liveLine.className = "notice";
   liveLine.textContent =
-    "These are the final results. The reveal and the grades rank only students, " +
-    "and give identical programs the same place.";
+    "These are the final results of all bots, including the staff's. The projector and the grades rank only " +
+    "students, and give identical programs the same place.";
 } else if (liveLine) followLadder(liveLine);
