@@ -12,6 +12,7 @@ import pytest
 
 from arena.server import rate_limit
 from arena.server.errors import RequestRefusedError
+from arena.server.web.http_server import FORM_OVERHEAD_BYTES
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, WORKS, class_league
 from tests.support import bot_source, cli, write, zipped
@@ -19,6 +20,7 @@ from tests.support import bot_source, cli, write, zipped
 KB = 1024
 RULES = {"games_per_bot": 40, "upload_size": "1MB", "uploads_in_all": "2MB", "uploads_per_hour": 12}
 NUMBERS = count()
+CHUNKED = {"Transfer-Encoding": "chunked"}
 
 
 @pytest.fixture(scope="module")
@@ -81,13 +83,28 @@ def test_an_upload_that_is_too_large_is_told_the_limit(student, size):
     assert statuses(student) == {}
 
 
-@pytest.mark.parametrize("is_chunked", [False, True])
-def test_a_body_that_is_too_large_to_discard_is_refused_before_its_end(server, is_chunked):
-    headers = {"Transfer-Encoding": "chunked"} if is_chunked else {"Content-Length": str(10**12)}
+def answer_to_unfinished_upload(server, headers, start_of_body=None):
     with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
-        connection.request("POST", "/api/versions", b"1" * (16 * KB + 1) if is_chunked else None, headers)
+        connection.request("POST", "/api/versions", start_of_body, headers)
         response = connection.getresponse()
-        assert response.status == 413 and "at most 1" in json.load(response)["error"]
+        return response.status, response.read()
+
+
+def test_a_body_that_is_too_large_to_discard_is_refused_before_its_end(server):
+    status, answer = answer_to_unfinished_upload(server, {"Content-Length": str(10**12)})
+    assert status == 413 and "at most 1" in json.loads(answer)["error"]
+
+
+def test_a_line_between_chunks_cannot_go_on_for_ever(server):
+    assert answer_to_unfinished_upload(server, CHUNKED, b"1" * 16 * KB)[0] == 413
+
+
+def test_the_lines_between_chunks_cannot_be_larger_than_an_upload(server):
+    chunk = b"1;".ljust(KB - 4, b"a") + b"\r\n#\r\n"  # It has one byte of data, and one kilobyte of framing.
+    # The last byte passes the limit, so the client has sent everything when the server closes the connection.
+    chunks = chunk * (1024 + FORM_OVERHEAD_BYTES // KB) + b"1"
+    status, answer = answer_to_unfinished_upload(server, CHUNKED, chunks)
+    assert status == 413 and "at most 1" in json.loads(answer)["error"]
 
 
 def test_uploads_of_the_largest_size_are_taken_up_to_the_total(student):

@@ -21,7 +21,6 @@ from flask import Flask
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
-from waitress.receiver import ChunkedReceiver
 from waitress.server import create_server
 from waitress.utilities import Error
 
@@ -219,11 +218,8 @@ class _UploadRequestParser(HTTPRequestParser):
         return consumed
 
     def _has_too_much_framing(self) -> bool:
-        """Waitress keeps the framing between chunks in memory until its line ends, so it cannot be discarded."""
-        if self.body is None or not isinstance(self.body_rcv, ChunkedReceiver):
-            return False
-        unfinished = len(self.body_rcv.control_line) + len(self.body_rcv.trailer)
-        return unfinished > MAX_FORM_BYTES or self.body_bytes_received - self.body.size > self.body.max_size
+        """Waitress limits each line between two chunks, but not their total, and many lines are slow to read."""
+        return self.body is not None and self.body_bytes_received - self.body.size > self.body.max_size
 
 
 class _BodyBuffer(OverflowableBuffer):
