@@ -317,7 +317,7 @@ def test_the_report_draws_the_versions_in_the_order_that_they_came(tmp_path, pag
     assert first["x"] < second["x"]
     assert (first["y"] > second["y"]) == (scores["zeta <b>"] < scores["alpha"])
     assert page.locator("#progress .label").all_inner_texts() == ["greedy"]
-    assert "the ladder needs no more games" in page.locator("#leaderboard").inner_text()
+    assert "The ladder needs no more games" in page.locator("#leaderboard").inner_text()
     follow(steps[1])
     assert page.locator("h1").inner_text().startswith("alpha")
 
