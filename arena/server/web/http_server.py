@@ -218,7 +218,10 @@ class _UploadRequestParser(HTTPRequestParser):
         return consumed
 
     def _has_too_much_framing(self) -> bool:
-        """Waitress limits each line between two chunks, but not their total, and many lines are slow to read."""
+        """Return whether the lines between a body's chunks are together larger than the body may be.
+
+        Waitress limits only the length of each line, and reading very many lines would slow the server down.
+        """
         return self.body is not None and self.body_bytes_received - self.body.size > self.body.max_size
 
 
