@@ -44,7 +44,7 @@ def estimate_grade(
             "Ask your teacher for the newest handout."
         )
     grading = replace(league.grading, rank_bonus=(), earlier_results=())
-    setup = league.setup.keeping_only(sandbox)
+    setup = league.setup.relaxed(keep_sandbox=sandbox)
     entrants = _entrants(replace(league, setup=setup, format=GAUNTLET, grading=grading, roster=None), bot)
     with TemporaryDirectory(prefix="arena-estimate-") as folder:
         try:

@@ -28,10 +28,11 @@ class Setup:
     private: tuple[Path, ...] = ()
     """These are the league's own files, which no bot may see."""
 
-    def keeping_only(self, sandbox: bool = True, time_limit: bool = True) -> "Setup":
-        """Return a copy without the sandbox if `sandbox` is false, and without time limits if `time_limit` is false."""
+    def relaxed(self, *, keep_sandbox: bool, keep_time_limits: bool = True) -> "Setup":
+        """Return a copy without the protections that are not kept. It never adds a sandbox that was off."""
         unlimited = replace(self.limits, move_ms=NO_TIME_LIMIT_MS, startup_ms=NO_TIME_LIMIT_MS)
-        return replace(self, limits=self.limits if time_limit else unlimited, sandbox=self.sandbox and sandbox)
+        limits = self.limits if keep_time_limits else unlimited
+        return replace(self, limits=limits, sandbox=self.sandbox and keep_sandbox)
 
     def with_private_file(self, path: Path | None) -> "Setup":
         """Return a copy that also hides this file from the bots."""

@@ -84,7 +84,7 @@ def check_bot(
     """Build a bot and try it at every kind of decision, as `arena check BOT` does."""
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"A bot to check is a path or 'builtin:NAME', not {bot!r}.")
-    setup = load_setup(league, game)[0].keeping_only(sandbox)
+    setup = load_setup(league, game)[0].relaxed(keep_sandbox=sandbox)
     [observations] = run_checks(
         find_bots_at_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore_progress
     )
@@ -98,7 +98,7 @@ def check_league(
     """Check every bot of a league, as `arena check --league` does."""
     listener = progress or ignore_progress
     loaded_league = load_league(league)
-    setup = loaded_league.setup.keeping_only(sandbox)
+    setup = loaded_league.setup.relaxed(keep_sandbox=sandbox)
     entrants = gather_entrants(replace(loaded_league, setup=setup))
     check_grading(entrants)
     if not entrants.bots:

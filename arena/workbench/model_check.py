@@ -74,7 +74,7 @@ def check_model(
         raise InputError(f"A program to check is the path of a file, a folder or a zip, not {program!r}.")
     positions = argument_node(positions, "positions").integer(1, _MAX_POSITIONS)
     seed = 0 if seed is None else units.read_seed(argument_node(seed, "seed"))
-    setup = load_setup(league, game)[0].keeping_only(sandbox)
+    setup = load_setup(league, game)[0].relaxed(keep_sandbox=sandbox)
     listener = progress or ignore_progress
     require_position_source(setup.game.load())  # A game without positions is refused before anything is built.
     bots = find_bots_at_paths([program], setup)

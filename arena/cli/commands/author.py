@@ -108,7 +108,7 @@ def match(
     from arena.league.loader import load_setup
     from arena.workbench.match import play_match
 
-    setup = load_setup(league, game)[0].keeping_only(not no_sandbox, not no_time_limit)
+    setup = load_setup(league, game)[0].relaxed(keep_sandbox=not no_sandbox, keep_time_limits=not no_time_limit)
     with ProgressDisplay(quiet=True) as display:
         lines = play_match(bots, setup, seed, display)
     print_lines(*lines)
@@ -147,7 +147,7 @@ def play(
 
     if port is not None and not web:
         raise InputError("--port works only with --web. Add --web.")
-    setup = load_setup(league, game)[0].keeping_only(not no_sandbox)
+    setup = load_setup(league, game)[0].relaxed(keep_sandbox=not no_sandbox)
     if web:
         _play_in_browser(bots, setup, seed, port or 0)
     else:

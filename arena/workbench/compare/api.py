@@ -68,7 +68,8 @@ def compare(
     """
     listener = progress or ignore_progress
     setup, loaded_league = load_setup(league, game)
-    setup = with_move_limit(setup.keeping_only(sandbox).with_private_file(None if out is None else Path(out)), move)
+    setup = setup.relaxed(keep_sandbox=sandbox).with_private_file(None if out is None else Path(out))
+    setup = with_move_limit(setup, move)
     if openings is not None:
         count = argument_node(openings, "--openings").integer(0, MAX_OPENINGS)
         setup = replace(setup, game=replace(setup.game, openings=count))

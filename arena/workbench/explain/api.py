@@ -54,7 +54,7 @@ def explain(
     store = StoreReader(Path(folder)).snapshot()
     stored = store.bot(bot)
     games = list(GameFilter(seats, against).games(store, stored))
-    setup = stored_setup(store).keeping_only(sandbox)
+    setup = stored_setup(store).relaxed(keep_sandbox=sandbox)
     secret = int(store.settings.seed)
     with LocalPool(workers) as pool:
         # Without `versus`, only a built-in bot plays, inside the worker's process. It needs no sandbox.

@@ -72,7 +72,7 @@ def narrate_rerun(
     the player. If it is None, the player is guessed from the bot.
     """
     store = store.snapshot()
-    setup = stored_setup(store).keeping_only(sandbox, time_limit)
+    setup = stored_setup(store).relaxed(keep_sandbox=sandbox, keep_time_limits=time_limit)
     game = setup.game.load()
     bot, player, cautions = _find_substitute(store, stored, reference, viewer, setup)
     refuse_abandoned(stored, player)

@@ -54,7 +54,7 @@ def tune(
     parameters = parse_parameters(params)
     setup, loaded_league = load_setup(league, game)
     setup = (
-        setup.keeping_only(sandbox)
+        setup.relaxed(keep_sandbox=sandbox)
         .with_private_file(DEFAULT_TUNINGS_FOLDER)
         .with_private_file(None if out is None else Path(out))
     )
