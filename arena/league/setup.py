@@ -29,7 +29,7 @@ class Setup:
     """These are the league's own files, which no bot may see."""
 
     def relaxed(self, *, keep_sandbox: bool, keep_time_limits: bool = True) -> "Setup":
-        """Return a copy without the protections that are not kept. It never adds a sandbox that was off."""
+        """Return a copy in which the sandbox or the time limits may be turned off. It never turns the sandbox on."""
         unlimited = replace(self.limits, move_ms=NO_TIME_LIMIT_MS, startup_ms=NO_TIME_LIMIT_MS)
         limits = self.limits if keep_time_limits else unlimited
         return replace(self, limits=limits, sandbox=self.sandbox and keep_sandbox)
