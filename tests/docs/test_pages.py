@@ -166,7 +166,10 @@ def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
     (_, steps), (_, estimate) = blocks(tmp_path / "handout/README.md", "sh")
     done = shell(steps, tmp_path / "handout")
     assert (done.returncode, "verdict" in done.stdout) == (0, True), done.stderr
-    done = shell(f"{estimate.strip()} --for 5s", tmp_path / "handout")
+    # The kit earns about 5. A time limit would leave a slow machine too few games to show that, so ask for a precision.
+    practice = tmp_path / "handout/practice.yaml"
+    write(practice, practice.read_text().replace("within: 0.5", "within: 2"))
+    done = shell(f"{estimate.strip()} --for 5m", tmp_path / "handout")
     assert 4 <= float(re.search(r"Grade: (\S+) out of 20", done.stdout)[1]) < 10, done.stderr
 
 
