@@ -166,7 +166,7 @@ def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
     (_, steps), (_, estimate) = blocks(tmp_path / "handout/README.md", "sh")
     done = shell(steps, tmp_path / "handout")
     assert (done.returncode, "verdict" in done.stdout) == (0, True), done.stderr
-    # The kit earns about 5. A time limit would leave a slow machine too few games to show that, so ask for a precision.
+    # The kit's grade is about 5. Knowing it to within 2 points is enough, and takes seconds even on a slow machine.
     practice = tmp_path / "handout/practice.yaml"
     write(practice, practice.read_text().replace("within: 0.5", "within: 2"))
     done = shell(f"{estimate.strip()} --for 5m", tmp_path / "handout")
